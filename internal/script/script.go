@@ -1,0 +1,101 @@
+// Package script is the form in which a built-in collective leaves its protocol: instructions for groups of waves,
+// with one bulk Move for each slice. The search expands a plan into wave-wide gpu.Ops; the timed run charges the
+// same plan, built at the real size, to queues.
+package script
+
+import "github.com/collsim/collsim/sim/gpu"
+
+// Plan is a collective at one scale.
+type Plan struct {
+	// Memory has the GPUs and the buffers, but no kernels. A plan for the timed run has no Init bytes.
+	Memory *gpu.Program
+	Groups []Group
+}
+
+// Group is the waves of a workgroup that share a barrier, for one launch, or a proxy thread, for all launches.
+type Group struct {
+	Name      string // of a proxy thread
+	Proxy     bool
+	GPU       int // where it runs, or the GPU that the proxy serves
+	Launch    int
+	Workgroup int
+	Waves     int
+	// Weight is how many like channels this one stands for in the timed run; at least 1.
+	Weight int
+	// Calls counts its primitive calls. Emit appends the instructions of one, so a long run is never held whole.
+	Calls int
+	Emit  func(call int, to []Instr) []Instr
+}
+
+// Kind is what an instruction does.
+type Kind uint8
+
+// The instructions. Each comment names the fields of Instr that it reads.
+const (
+	Bulk       Kind = iota // Move; every wave takes a share
+	Await                  // poll the 8-byte Cell at Scope until it is at least Value
+	Post                   // store Value to the 8-byte Cell at Scope
+	Wait                   // drain the wave's counters
+	Barrier                //
+	Writeback              // Scope
+	Invalidate             // Scope
+	HDPFlush               // Unit is the GPU
+	NICWrite               // Move (one source, one destination, copied as it is), Relaxed
+	NICRead                // Cell
+	NICWait                //
+)
+
+// Role is which waves of a group run an instruction.
+type Role uint8
+
+// The roles.
+const (
+	Every Role = iota
+	First
+	Last
+)
+
+// Instr is one instruction of a group. Fences are already lowered for the GPU's architecture.
+type Instr struct {
+	Kind    Kind
+	Role    Role
+	Scope   gpu.Scope
+	Relaxed bool
+	Unit    int
+	Cell    gpu.Addr
+	Value   uint64
+	Move    Move
+	// Step says what this is for, in a few constant words such as "post the tail".
+	Step string
+}
+
+// MaxRefs bounds the sources of a Move, and its destinations: a user buffer and a tree's three peers.
+const MaxRefs = 4
+
+// Move loads the sources, reduces them in order, and stores the result to each destination.
+type Move struct {
+	Bytes        int64 // of payload
+	NSrcs, NDsts int
+	Srcs, Dsts   [MaxRefs]Ref
+}
+
+// Ref is one end of a Move. A source with flags is polled until the store with the same Addr and Flag has arrived.
+type Ref struct {
+	Addr  gpu.Addr
+	Lines Lines
+	Flag  uint64
+	Scope gpu.Scope
+	NT    bool
+}
+
+// Lines is how payload lies in memory: Payload bytes in each line of Size, the rest being flags.
+// The zero value is plain bytes.
+type Lines struct{ Size, Payload int32 }
+
+// Wire returns how many bytes carry a payload.
+func (l Lines) Wire(payload int64) int64 {
+	if l.Size == 0 {
+		return payload
+	}
+	return (payload + int64(l.Payload) - 1) / int64(l.Payload) * int64(l.Size)
+}

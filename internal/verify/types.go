@@ -1,0 +1,73 @@
+// Package verify searches the schedules of a program and turns what it finds into a verdict and a story.
+package verify
+
+// Verdict is the answer to "is this correct?". Greater is worse.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Unchecked Verdict = iota
+	Pass
+	Inconclusive
+	Stall
+	Hang
+	WrongData
+)
+
+// Names lists the spellings, by value.
+func (Verdict) Names() []string {
+	return []string{"unchecked", "pass", "inconclusive", "stall", "hang", "wrong-data"}
+}
+func (v Verdict) String() string { return v.Names()[v] }
+
+// Failed reports whether some schedule went wrong.
+func (v Verdict) Failed() bool { return v >= Stall }
+
+// Mode is how schedules are chosen.
+type Mode uint8
+
+// The values of explore.mode.
+const (
+	Auto Mode = iota
+	Exhaustive
+	Sample
+	Off
+)
+
+// Names lists the spellings, by value.
+func (Mode) Names() []string  { return []string{"auto", "exhaustive", "sample", "off"} }
+func (m Mode) String() string { return m.Names()[m] }
+
+// Options steer a search. A zero budget takes the default, which counts work.
+type Options struct {
+	Mode      Mode
+	Seed      uint64
+	Schedules int
+	States    int
+}
+
+// Result is what a search found.
+type Result struct {
+	Verdict    Verdict
+	Exhaustive bool
+	Schedules  int
+	States     int
+	// Limit says what stopped a search that could not be finished.
+	Limit   string
+	Failure *Failure
+	// Outcomes lists, after an exhaustive search, every combination of Program.Observe, sorted.
+	Outcomes [][]int64
+}
+
+// Failure is the story of a schedule that went wrong.
+type Failure struct {
+	Summary string `json:"summary"`
+	Steps   []Step `json:"steps"`
+}
+
+// Step is one line of that story.
+type Step struct {
+	Actor  string `json:"actor"`
+	Text   string `json:"text"`
+	Source string `json:"source,omitempty"`
+}
