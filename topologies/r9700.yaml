@@ -1,0 +1,8 @@
+version: 1
+name: r9700
+description: Four Radeon R9700 as PCIe peers
+arch: gfx1201
+gpus: 4
+cus: 64 # assumed
+pcie: {gen: 5, lanes: 16} # assumed
+nics: 1 # assumed
