@@ -1,0 +1,84 @@
+package timing
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+)
+
+// Params are the physical figures of a node: the `timing` section of its topology. Each must be positive.
+// None belongs to a collective or a size. Rates are per direction, in 10^9 bytes a second.
+type Params struct {
+	// From the end of one kernel to the start of the next, on a stream and replayed from a graph.
+	LaunchUS      float64 `key:"launch_us"`
+	GraphLaunchUS float64 `key:"graph_launch_us"`
+	// What a host thread spends on each GPU, when one thread launches for all.
+	EnqueueUS float64 `key:"enqueue_us"`
+	// What a communication kernel spends reading its work and its connections, before its first primitive.
+	PrologueUS float64 `key:"prologue_us"`
+
+	// An instruction that waits for nothing, with the arithmetic around it; a workgroup barrier.
+	InstructionNS float64 `key:"instruction_ns"`
+	BarrierNS     float64 `key:"barrier_ns"`
+	// How fast one wave can copy.
+	WaveGBps float64 `key:"wave_gbps"`
+
+	// Round trips from a wave to its L2 and to its GPU's memory.
+	L2LatencyNS     float64 `key:"l2_latency_ns"`
+	MemoryLatencyNS float64 `key:"memory_latency_ns"`
+	// How long a write-back or an invalidate occupies an L2.
+	L2ServiceNS float64 `key:"l2_service_ns"`
+	// Reads and writes together.
+	MemoryGBps float64 `key:"memory_gbps"`
+
+	// One link: its one-way latency and its achieved rate.
+	XGMILatencyNS float64 `key:"xgmi_latency_ns"`
+	XGMIGBps      float64 `key:"xgmi_gbps"`
+	// The share of a link's rate that stores reach when each lane's 16 bytes are a line of their own.
+	NarrowEfficiency float64 `key:"narrow_store_efficiency"`
+
+	// One way, between a device and the host.
+	PCIeLatencyNS float64 `key:"pcie_latency_ns"`
+	// The achieved share of Node.PCIeGBps.
+	PCIeEfficiency float64 `key:"pcie_efficiency"`
+	HDPFlushNS     float64 `key:"hdp_flush_ns"`
+
+	// What a proxy thread spends to notice a counter or to post a request.
+	ProxyNS float64 `key:"proxy_ns"`
+	// One way, from NIC to NIC.
+	NetworkLatencyNS float64 `key:"network_latency_ns"`
+	// The achieved share of Node.NICGBps.
+	NICEfficiency float64 `key:"nic_efficiency"`
+}
+
+// Check returns an error that names the first parameter which is missing or out of range.
+func (p Params) Check() error {
+	const least, most = 1e-3, 1e6 // keeps every cost well within 63 bits of picoseconds
+	v := reflect.ValueOf(p)
+	for i := range v.NumField() {
+		if x := v.Field(i).Float(); math.IsNaN(x) || x < least || x > most {
+			return fmt.Errorf("timing.%s is %g, but must be from %g to %.0f", v.Type().Field(i).Tag.Get("key"), x, least, most)
+		}
+	}
+	return nil
+}
+
+// Node is one server. The ranks that a plan puts on it take its GPUs in order.
+type Node struct {
+	Params Params
+	// Calibrated says that Params were fitted to measurements.
+	Calibrated bool
+
+	GPUs int
+	CUs  int // of each GPU
+	// XGMI[a][b] counts the links from GPU a to GPU b. It is nil if PCIe joins all of them.
+	XGMI [][]int
+	// Switched says that each GPU has instead one link to a switch, which its traffic with all peers shares.
+	Switched bool
+
+	// PCIeGBps is the nominal rate of each GPU's and each NIC's link.
+	PCIeGBps float64
+	// NICs are spread evenly over the GPUs' PCIe switches; 0 means one for each GPU. NICGBps is the line rate of each.
+	NICs    int
+	NICGBps float64
+}
