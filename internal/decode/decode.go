@@ -1,0 +1,155 @@
+package decode
+
+import (
+	"encoding"
+	"errors"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/collsim/collsim/internal/diag"
+)
+
+// Unmarshaler is a type with a YAML form of its own.
+type Unmarshaler interface {
+	DecodeNode(n *Node) error
+}
+
+// Into fills what target points to from n, and returns all the faults that it finds.
+//
+// A struct's keys are its `key` tags, and those of the structs that it embeds. A `min` and a `max` tag bound a number.
+// An Enum is read by its names, and an encoding.TextUnmarshaler from a single value. A key that is not given leaves
+// its field as it was, so defaults go into the target first.
+func Into(n *Node, target any) error {
+	var d decoder
+	d.value(n, reflect.ValueOf(target).Elem(), place{pos: n.Pos})
+	return errors.Join(d.errs...)
+}
+
+type decoder struct{ errs []error }
+
+// place is the key whose value is being read.
+type place struct {
+	key string
+	pos diag.Pos
+	tag reflect.StructTag
+}
+
+func (p place) below(part string, pos diag.Pos, tag reflect.StructTag) place {
+	if p.key != "" {
+		part = p.key + "." + part
+	}
+	return place{part, pos, tag}
+}
+
+func (p place) String() string {
+	if p.key == "" {
+		return "this"
+	}
+	return p.key
+}
+
+func (d *decoder) fail(err error) { d.errs = append(d.errs, err) }
+
+// shaped reports whether n has the wanted shape. An empty list or mapping may be written as nothing.
+func (d *decoder) shaped(n *Node, want Kind, at place) bool {
+	if n.Kind == want || n.Kind == Null && want != Scalar {
+		return true
+	}
+	d.fail(diag.Errorf(at.pos, "%s must be %s, not %s", at, want, n.Kind))
+	return false
+}
+
+func (d *decoder) value(n *Node, v reflect.Value, at place) {
+	if v.Type() == reflect.TypeFor[*Node]() {
+		v.Set(reflect.ValueOf(n))
+		return
+	}
+	switch target := v.Addr().Interface().(type) {
+	case Unmarshaler:
+		d.fail(target.DecodeNode(n))
+		return
+	case encoding.TextUnmarshaler:
+		if d.shaped(n, Scalar, at) {
+			d.fail(at.blame(target.UnmarshalText([]byte(n.Text))))
+		}
+		return
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		d.value(n, v.Elem(), at)
+	case reflect.Struct:
+		if d.shaped(n, Map, at) {
+			d.structure(n, v, at)
+		}
+	case reflect.Map:
+		if d.shaped(n, Map, at) {
+			d.mapping(n, v, at)
+		}
+	case reflect.Slice:
+		if d.shaped(n, List, at) {
+			v.Set(reflect.MakeSlice(v.Type(), len(n.Items), len(n.Items)))
+			for i, item := range n.Items {
+				d.value(item, v.Index(i), at.below(strconv.Itoa(i), item.Pos, at.tag))
+			}
+		}
+	default:
+		if d.shaped(n, Scalar, at) {
+			d.fail(scalar(n.Text, v, at))
+		}
+	}
+}
+
+// blame places the error of a type that knows neither its key nor its file.
+func (p place) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	out := diag.Errorf(p.pos, "%s: %v", p, err)
+	if e := (*diag.Error)(nil); errors.As(err, &e) {
+		out = diag.Errorf(p.pos, "%s: %s", p, e.Cause)
+		out.Hint = e.Hint
+	}
+	return out
+}
+
+// Keys lists the fields of a struct type that YAML can set, each with its key as its name.
+func Keys(t reflect.Type) []reflect.StructField {
+	var keys []reflect.StructField
+	for _, f := range reflect.VisibleFields(t) {
+		if f.Name = f.Tag.Get("key"); f.Name != "" {
+			keys = append(keys, f)
+		}
+	}
+	return keys
+}
+
+func (d *decoder) structure(n *Node, v reflect.Value, at place) {
+	keys := Keys(v.Type())
+	names := make([]string, len(keys))
+	for i, k := range keys {
+		names[i] = k.Name
+	}
+	for _, f := range n.Fields {
+		i := slices.Index(names, f.Key)
+		if i < 0 {
+			e := diag.Unknown(f.Pos, "key", f.Key, names)
+			if at.key != "" {
+				e.Cause += " under " + at.key
+			}
+			d.fail(e)
+			continue
+		}
+		d.value(f.Value, v.FieldByIndex(keys[i].Index), at.below(f.Key, f.Pos, keys[i].Tag))
+	}
+}
+
+func (d *decoder) mapping(n *Node, v reflect.Value, at place) {
+	v.Set(reflect.MakeMap(v.Type()))
+	for _, f := range n.Fields {
+		elem := reflect.New(v.Type().Elem()).Elem()
+		d.value(f.Value, elem, at.below(f.Key, f.Pos, at.tag))
+		v.SetMapIndex(reflect.ValueOf(f.Key).Convert(v.Type().Key()), elem)
+	}
+}
