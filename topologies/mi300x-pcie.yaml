@@ -5,4 +5,4 @@ arch: gfx942
 gpus: 8
 cus: 304 # caps-tum/mt4g, sample results for the MI300X
 pcie: {gen: 5, lanes: 16} # 32 GT/s in RCCL's topo_expl models; the width is assumed
-nics: 8 # assumed: one for each GPU
+nics: {count: 8, gbit: 400} # assumed

@@ -8,4 +8,4 @@ xgmi: # https://rocm.blogs.amd.com/software-tools-optimization/mi300x-rccl-xgmi/
   hives: [[0, 1, 2, 3, 4, 5, 6, 7]]
   links: 1
 pcie: {gen: 5, lanes: 16} # 32 GT/s in RCCL's topo_expl models; the width is assumed
-nics: 8 # assumed: one for each GPU
+nics: {count: 8, gbit: 400} # assumed

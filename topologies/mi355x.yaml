@@ -8,4 +8,4 @@ xgmi: # infervisor/plow, docs/bringup/isa/gfx950.md
   hives: [[0, 1, 2, 3, 4, 5, 6, 7]]
   links: 1
 pcie: {gen: 5, lanes: 16} # RCCL's topo_expl models
-nics: 8 # assumed: one for each GPU
+nics: {count: 8, gbit: 400} # assumed

@@ -5,4 +5,4 @@ arch: gfx1201
 gpus: 4
 cus: 64 # assumed
 pcie: {gen: 5, lanes: 16} # assumed
-nics: 1 # assumed
+nics: {count: 1, gbit: 400} # assumed

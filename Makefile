@@ -1,0 +1,19 @@
+GOLANGCI_LINT ?= golangci-lint
+
+.PHONY: build test lint golden
+
+build:
+	go build -o collsim ./cmd/collsim
+
+# The tests of cmd/collsim check every case in scenarios/.
+test:
+	go test ./...
+
+lint:
+	@files=$$(gofmt -l .); if [ -n "$$files" ]; then echo "gofmt would change:"; echo "$$files"; exit 1; fi
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+# Rewrites the expected reports in cmd/collsim/testdata. Read the diff before committing it.
+golden:
+	go test ./cmd/collsim -run TestScripts -update

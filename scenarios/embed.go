@@ -1,0 +1,9 @@
+// Package scenarios holds the built-in scenario files.
+package scenarios
+
+import "embed"
+
+// FS has one folder for each topic.
+//
+//go:embed */*.yaml
+var FS embed.FS
