@@ -1,6 +1,12 @@
 // Package verify searches the schedules of a program and turns what it finds into a verdict and a story.
 package verify
 
+import (
+	"github.com/collsim/collsim/internal/story"
+	"github.com/collsim/collsim/sim/engine"
+	"github.com/collsim/collsim/sim/gpu"
+)
+
 // Verdict is the answer to "is this correct?". Greater is worse.
 type Verdict uint8
 
@@ -44,6 +50,7 @@ type Options struct {
 	Seed      uint64
 	Schedules int
 	States    int
+	Machine   gpu.Options
 }
 
 // Result is what a search found.
@@ -61,13 +68,10 @@ type Result struct {
 
 // Failure is the story of a schedule that went wrong.
 type Failure struct {
-	Summary string `json:"summary"`
-	Steps   []Step `json:"steps"`
+	story.Story
+	// Schedule leads to it.
+	Schedule []engine.ID `json:"-"`
 }
 
 // Step is one line of that story.
-type Step struct {
-	Actor  string `json:"actor"`
-	Text   string `json:"text"`
-	Source string `json:"source,omitempty"`
-}
+type Step = story.Step

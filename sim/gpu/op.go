@@ -39,9 +39,9 @@ const (
 	SDMACopy                 // Unit is the queue; Spans is {destination, source}
 	SDMAAdd                  // Unit, Spans, Data
 	SDMAQuiet                // Unit
-	NICWrite                 // Spans is {destination, source}; Relaxed
-	NICRead                  // Spans
-	NICWait
+	NICWrite                 // Spans is {destination, source}; Relaxed; Unit is 0 for the thread's own queue, or names a shared one
+	NICRead                  // Spans, Unit
+	NICWait                  // Unit
 )
 
 // AnyCount in a Wait leaves that counter alone.

@@ -1,0 +1,78 @@
+// Package trace is the record of one run of the machine, in terms that a reader knows.
+package trace
+
+import "github.com/collsim/collsim/sim/memmodel"
+
+// Kind is what happened.
+type Kind uint8
+
+// The kinds of event.
+const (
+	Issue    Kind = iota // a wave starts an access or a device's request
+	Sync                 // a wave passes a wait, an invalidate or a flush, or issues a write-back
+	Barrier              // a wave passes a barrier
+	Exit                 // a wave ends
+	Read                 // a piece gets its value
+	Write                // a piece reaches an L2, an HDP or its home
+	Post                 // a store leaves its counter before it lands
+	Move                 // a cache or an HDP passes a line on, or drops it
+	Boundary             // a kernel starts or ends
+)
+
+// Instr names one execution of an instruction.
+type Instr struct {
+	Actor int32
+	Seq   uint32
+}
+
+// Event is one thing that happened.
+type Event struct {
+	Kind Kind
+	Instr
+	Who    string // "gpu0.wg0.wave1", "gpu0", a thread's name
+	GPU    int    // -1 for a host thread
+	Unit   int32  // the CU or thread
+	Site   int
+	Text   string
+	Source string
+	// Waits says that the instruction blocks until the wave's own device requests or accesses are done.
+	Waits bool
+
+	// The bytes concerned, if any.
+	Line  memmodel.Line
+	Mask  memmodel.Mask
+	Data  *memmodel.Bytes
+	Place string // "flag", "fifo[0->1][16:32]"
+	Value string
+
+	// Of a read:
+	Poll   bool // it decides whether a spin goes on
+	Cached bool // it hit a cache
+	Fills  bool
+	Newer  *Newer
+}
+
+// Newer is a write that a read did not see.
+type Newer struct {
+	Where string // "still in flight", "dirty in the L2 of gpu0.xcd0"
+	Mask  memmodel.Mask
+	Value string
+	// Instr is set if the write has not been performed yet; otherwise it is the last Write of these bytes.
+	Instr *Instr
+}
+
+// Waiter is a wave that cannot go on.
+type Waiter struct {
+	// Event says what it waits at; for a spin, it is the read that the next turn would make.
+	Event
+	Spins bool
+	// For lists the actors that could end the wait.
+	For []int32
+}
+
+// Fault is why a run failed.
+type Fault struct {
+	Event
+	// InWave says that a wave is to blame, and not a check of the output.
+	InWave bool
+}

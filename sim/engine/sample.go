@@ -1,0 +1,214 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/collsim/collsim/internal/digest"
+)
+
+// Sampler runs whole schedules under an adversary. The same seed gives the same schedules.
+type Sampler struct {
+	// OnProgress is called after each schedule.
+	OnProgress func(schedules int)
+
+	sys     System
+	planner *planner
+	out     Outcome
+	steps   []Step
+	path    []ID
+	demoted map[int32]int
+	stuckAt map[digest.Sum]bool
+	offered map[ID]int
+}
+
+// NewSampler samples from the system's present state.
+func NewSampler(sys System, seed uint64) *Sampler {
+	return &Sampler{
+		sys: sys, planner: newPlanner(seed),
+		demoted: map[int32]int{}, stuckAt: map[digest.Sum]bool{}, offered: map[ID]int{},
+	}
+}
+
+// Run samples until there have been so many schedules in all, or this call has done so much work (if not 0).
+// It returns the worst finding so far, and leaves the system as it was.
+func (s *Sampler) Run(ctx context.Context, schedules int, work int64) Outcome {
+	s.sys.Push()
+	defer s.sys.Pop()
+	start := s.sys.Work()
+	for s.out.Count < schedules && s.out.Finding != Fails && (work == 0 || s.sys.Work()-start < work) {
+		p := s.planner.next()
+		s.schedule(ctx, &p)
+		s.sys.Rewind()
+		if ctx.Err() != nil {
+			s.out.Stop = Cancelled
+			break
+		}
+		s.out.Count++
+		if s.OnProgress != nil {
+			s.OnProgress(s.out.Count)
+		}
+	}
+	return s.out
+}
+
+// Plain runs one schedule in which every write lands at once, and leaves the system at its end.
+func (s *Sampler) Plain(ctx context.Context) Outcome {
+	s.schedule(ctx, &policy{order: eagerWrites})
+	s.out.Count++
+	return s.out
+}
+
+// PlainPath runs that schedule, and returns its steps and how it ended.
+func (s *Sampler) PlainPath(ctx context.Context) ([]ID, Status) {
+	s.Plain(ctx)
+	return s.path, s.sys.Status()
+}
+
+// Bounds on one schedule.
+const (
+	// patience is how many steps a policy may take, beyond four times the longest run, before it must play fair.
+	patience = 100_000
+	// stepLimit ends a run that never repeats a state.
+	stepLimit = 4_000_000
+	// idleTurns is how many steps of spinning actors, for each, are taken before asking whether they are stuck.
+	idleTurns = 32
+	// probeStates bounds that question.
+	probeStates = 100_000
+)
+
+func (s *Sampler) found(f Finding, path []ID) {
+	if f > s.out.Finding {
+		s.out.Finding, s.out.Path = f, slices.Clone(path)
+	}
+}
+
+func (s *Sampler) take(id ID) {
+	s.sys.Apply(id)
+	s.path = append(s.path, id)
+}
+
+func (s *Sampler) schedule(ctx context.Context, p *policy) {
+	s.path = s.path[:0]
+	clear(s.demoted)
+	clear(s.stuckAt)
+	clear(s.offered)
+	fairFrom, idle := patience+4*s.planner.length, 0
+	probeAt := 2 * fairFrom
+	for s.sys.Status() == Running {
+		n := len(s.path)
+		if n%1024 == 0 && (ctx.Err() != nil || s.overgrown()) {
+			return
+		}
+		if p.evict > 0 && s.evict(p) {
+			continue
+		}
+		s.steps = s.sys.Steps(s.steps[:0])
+		step := s.choose(p, n >= fairFrom || idle > 0)
+		if idle++; step != nil && !step.Idle {
+			idle = 0
+		}
+		if step == nil || idle > idleTurns*len(s.steps) || n >= probeAt {
+			if idle = 0; n >= probeAt {
+				probeAt = 4 * n
+			}
+			if !s.unstick(ctx, p, step == nil) {
+				return
+			}
+			continue
+		}
+		if slices.Contains(p.demotions[:], n+1) {
+			s.demoted[step.Actor] = n + 1
+		}
+		if s.out.Count < meanSchedules {
+			s.planner.note(step)
+		}
+		s.take(step.ID)
+	}
+	s.planner.length = max(s.planner.length, len(s.path))
+	switch s.sys.Status() {
+	case Failed:
+		s.found(Fails, s.path)
+	case Diverged:
+		s.out.Stop = OutOfSteps
+	}
+}
+
+func (s *Sampler) overgrown() bool {
+	const mostBytes = 1 << 30
+	if len(s.path) < stepLimit && s.sys.Bytes() < mostBytes {
+		return false
+	}
+	s.out.Stop = OutOfSteps
+	return true
+}
+
+// choose returns the step with the highest priority, or nil if there is none.
+func (s *Sampler) choose(p *policy, fair bool) *Step {
+	var best *Step
+	var top uint64
+	for i := range s.steps {
+		step, demoted := &s.steps[i], 0
+		if len(s.demoted) > 0 {
+			demoted = s.demoted[step.Actor]
+		}
+		priority := p.priority(step, demoted)
+		if fair {
+			priority = digest.Of(p.salt+uint64(len(s.path)), step.word())
+		}
+		if best == nil || priority > top {
+			best, top = step, priority
+		}
+	}
+	return best
+}
+
+// evict may take an optional step. Each is considered when it comes up, and not again while it stays on offer.
+func (s *Sampler) evict(p *policy) bool {
+	s.steps = s.sys.Options(s.steps[:0])
+	now := len(s.path) + 2
+	for _, step := range s.steps {
+		last := s.offered[step.ID]
+		s.offered[step.ID] = now
+		if last < now-1 && digest.Of(p.salt+uint64(now), step.word())&255 < p.evict {
+			s.take(step.ID)
+			return true
+		}
+	}
+	return false
+}
+
+// unstick judges a state in which nothing seems to move, and reports whether the run can go on.
+// Only an exhaustive search of what follows declares a stall or a hang.
+func (s *Sampler) unstick(ctx context.Context, p *policy, still bool) bool {
+	sum := s.sys.Hash()
+	again := s.stuckAt[sum]
+	s.stuckAt[sum] = true
+	options := s.sys.Options(nil)
+	if again || len(options) == 0 {
+		return s.probe(ctx, false)
+	}
+	if still {
+		s.found(Stalls, s.path)
+	} else if s.out.Finding < Stalls && !s.probe(ctx, true) && s.out.Finding != Stalls {
+		return false
+	}
+	for range options {
+		if s.steps = s.sys.Options(s.steps[:0]); len(s.steps) == 0 {
+			break
+		}
+		s.take(s.steps[digest.Of(p.salt, uint64(len(s.path)))%uint64(len(s.steps))].ID)
+	}
+	return true
+}
+
+// probe searches on from here, and reports whether it found nothing and so the run should go on.
+func (s *Sampler) probe(ctx context.Context, noOptions bool) bool {
+	out := Exhaustive{Limits: Limits{States: probeStates}, NoOptions: noOptions}.Run(ctx, s.sys)
+	if noOptions && out.Finding == Hangs {
+		out.Finding = Stalls
+	}
+	s.found(out.Finding, slices.Concat(s.path, out.Path))
+	// Where the search saw every way on from here, this schedule has nothing to add.
+	return out.Finding == Nothing && (noOptions || out.Stop != Complete)
+}

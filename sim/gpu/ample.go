@@ -1,0 +1,221 @@
+package gpu
+
+import (
+	"slices"
+
+	"github.com/collsim/collsim/sim/engine"
+)
+
+// Partial-order reduction by persistent sets (Godefroid, 1996; Valmari's stubborn sets). A set of steps is enough if
+// nothing that the machine can do while they are withheld conflicts with them. What it can do is over-estimated by a
+// look-ahead along the waves' automata (lookahead.go); what conflicts is in conflict.go.
+
+// noMove is the cause of something that no one enabled step is known to lead to.
+const noMove = -1
+
+// pieceScratch is what the reducer notes on a piece. It is no part of the state.
+type pieceScratch struct{ move, post, cause int32 }
+
+// reducer chooses ample sets. Its moves are m.moves: the enabled ones, then the evictions in the set.
+type reducer struct {
+	*Machine
+	enabledMoves int
+	set          []int32
+	withheld     []bool // by move
+	best         []move
+	causes       []int32 // of the first conflict with each move alone
+
+	issueMove, boundaryMove []int32 // by actor and by GPU
+	watches
+	lookahead
+}
+
+// Ample appends a persistent set of steps.
+func (m *Machine) Ample(to []engine.Step) ([]engine.Step, bool) {
+	if !m.opts.Literal {
+		if m.reducer == nil {
+			m.reducer = newReducer(m)
+		}
+		if set := m.reducer.choose(); set != nil {
+			return appendSteps(to, set), false
+		}
+	}
+	return m.Options(m.Steps(to)), true
+}
+
+func newReducer(m *Machine) *reducer {
+	r := &reducer{Machine: m, issueMove: make([]int32, m.actors), boundaryMove: make([]int32, len(m.devices))}
+	r.watches.init(m)
+	r.lookahead.init(m)
+	return r
+}
+
+// choose returns a persistent set, or nil if it found none smaller than everything.
+func (r *reducer) choose() []move {
+	moves := r.enabled()
+	r.enabledMoves = len(moves)
+	switch {
+	case len(moves) == 0:
+		return r.chooseEviction()
+	case moves[0].action() == flush:
+		line := moves[0].index
+		return slices.DeleteFunc(moves, func(mv move) bool { return mv.index != line })
+	case len(moves) == 1:
+		return nil
+	}
+	for i := range moves {
+		if r.invisible(&moves[i]) {
+			return moves[i : i+1]
+		}
+	}
+	r.index()
+	r.best, r.causes = r.best[:0], r.causes[:0]
+	for seed := range int32(r.enabledMoves) {
+		cause, clash := int32(noMove), true
+		if r.moves[seed].action() != post {
+			r.set = append(r.set[:0], seed)
+			cause, clash = r.try()
+		}
+		if r.causes = append(r.causes, cause); !clash && r.keep() == 1 {
+			return r.best
+		}
+	}
+	for seed, cause := range r.causes {
+		if len(r.best) == 2 {
+			break
+		}
+		r.grow(int32(seed), cause)
+	}
+	if len(r.best) == 0 {
+		return nil
+	}
+	return r.best
+}
+
+// chooseEviction picks among evictions when nothing else can happen, so that k stale lines do not make 2^k states.
+func (r *reducer) chooseEviction() []move {
+	options := r.Options(nil)
+	if len(options) < 2 {
+		return nil
+	}
+	for _, seed := range slices.Clone(r.moves) {
+		r.moves = append(r.moves[:0], seed)
+		r.enabledMoves = 1
+		r.index()
+		r.set, r.best = append(r.set[:0], 0), r.best[:0]
+		if _, clash := r.try(); !clash {
+			r.keep()
+			return r.best
+		}
+	}
+	return nil
+}
+
+// invisible reports whether a move needs no look-ahead.
+func (r *reducer) invisible(mv *move) bool {
+	switch mv.action() {
+	case perform:
+		p := &r.lists[mv.of][mv.index]
+		return p.lone && len(p.sources) == 0
+	case issue:
+		n := r.waves[mv.of].node
+		u := &r.units[n.runner.unit]
+		switch n.op.Kind {
+		case Invalidate:
+			return u.gpu < 0 || !r.facts.fills[u.l2]
+		case Load, Store, Atomic:
+			return n.runner.alone
+		}
+		// Nothing follows a write-back or a marker, so issuing one early only frees it.
+		return n.op.Kind == Barrier || n.op.Kind == HDPFlush || n.op.Kind == Writeback || len(n.parts) == 0 || n.parts[0].marker()
+	case startKernel:
+		return !r.warm()
+	}
+	return false
+}
+
+// index lets the look-ahead get from a wave, a GPU or a piece to its move.
+func (r *reducer) index() {
+	for _, moves := range [][]int32{r.issueMove, r.boundaryMove} {
+		for i := range moves {
+			moves[i] = noMove
+		}
+	}
+	for _, list := range r.lists {
+		for i := range list {
+			list[i].scratch = pieceScratch{noMove, noMove, noMove}
+		}
+	}
+	for i := range int32(r.enabledMoves) {
+		switch mv := &r.moves[i]; mv.action() {
+		case issue:
+			r.issueMove[mv.of] = i
+		case startKernel, endKernel:
+			r.boundaryMove[mv.of] = i
+		case perform, fetch:
+			r.lists[mv.of][mv.index].scratch.move = i
+		case post:
+			r.lists[mv.of][mv.index].scratch.post = i
+		}
+	}
+}
+
+// grow adds the causes of conflicts to a seed until there are none, or the set is no better than the best.
+func (r *reducer) grow(seed, cause int32) {
+	r.set = append(r.set[:0], seed)
+	for clash := true; clash; cause, clash = r.try() {
+		if cause == noMove || slices.Contains(r.set, cause) {
+			return
+		}
+		r.set = append(r.set, cause)
+		if mv := &r.moves[cause]; mv.action() == post {
+			if landing := r.lists[mv.of][mv.index].scratch.move; !slices.Contains(r.set, landing) {
+				r.set = append(r.set, landing)
+			}
+		}
+		if len(r.set) >= r.enabledMoves || len(r.best) > 0 && len(r.set) >= len(r.best) {
+			return
+		}
+	}
+	r.keep()
+}
+
+// try withholds r.set and the evictions that it needs, and returns the cause of the first conflict, if there is one.
+func (r *reducer) try() (cause int32, clash bool) {
+	r.moves = r.moves[:r.enabledMoves]
+	r.withheld = append(r.withheld[:0], make([]bool, r.enabledMoves)...)
+	r.begin()
+	cached := r.mem.NextCached(0) >= 0
+	for _, i := range r.set {
+		r.withheld[i] = true
+		r.watchMove(&r.moves[i])
+		if cached {
+			r.addEvictions(r.enabledMoves, r.moves[i])
+		}
+	}
+	for i := r.enabledMoves; i < len(r.moves); i++ {
+		r.watchMove(&r.moves[i])
+		r.addEvictions(r.enabledMoves, r.moves[i])
+	}
+	r.look()
+	return r.cause, r.clash
+}
+
+func (r *reducer) isWithheld(move int32) bool { return move != noMove && r.withheld[move] }
+
+// keep makes the set that was just tried the best, if it is, and returns its size.
+func (r *reducer) keep() int {
+	size := len(r.set) + len(r.moves) - r.enabledMoves
+	if len(r.best) == 0 || size < len(r.best) {
+		r.best = r.best[:0]
+		for _, i := range r.set {
+			r.best = append(r.best, r.moves[i])
+		}
+		for _, mv := range r.moves[r.enabledMoves:] {
+			if !slices.Contains(r.best, mv) {
+				r.best = append(r.best, mv)
+			}
+		}
+	}
+	return size
+}

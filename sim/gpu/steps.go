@@ -1,0 +1,222 @@
+package gpu
+
+import (
+	"slices"
+
+	"github.com/collsim/collsim/sim/engine"
+	"github.com/collsim/collsim/sim/memmodel"
+)
+
+// action is the kind of a step. Saved schedules hold these numbers.
+type action uint8
+
+const (
+	startKernel action = iota
+	endKernel
+	issue   // a wave's next instruction
+	perform // a piece, or land it if it was posted
+	post    // a store leaves its L2 and its counter
+	fetch   // a NIC reads a piece of its source
+	drain   // a write leaves an HDP
+	evict
+	flush // a dirty line is written back after the end, for Program.Final
+)
+
+// A move is a step, with where to find what it acts on: a piece in a list, a write in an HDP, a line in a cache,
+// a wave or a GPU.
+type move struct {
+	engine.Step
+	of, index int32
+}
+
+func (mv *move) action() action { return action(mv.Action) }
+
+func site(n *node, a action) uint32 { return uint32(n.op.Site+2)<<4 | uint32(a) }
+
+// Steps appends the enabled steps, evictions aside.
+func (m *Machine) Steps(to []engine.Step) []engine.Step {
+	return appendSteps(to, m.enabled())
+}
+
+func appendSteps(to []engine.Step, moves []move) []engine.Step {
+	for i := range moves {
+		to = append(to, moves[i].Step)
+	}
+	return to
+}
+
+// enabled fills m.moves.
+func (m *Machine) enabled() []move {
+	m.moves = m.moves[:0]
+	m.work += int64(len(m.waves) / 16)
+	for a := range m.waves {
+		if w := &m.waves[a]; m.canIssue(w) {
+			id := engine.ID{Action: uint8(issue), Actor: int32(a), Seq: w.seq}
+			m.moves = append(m.moves, move{Step: engine.Step{ID: id, Idle: m.idle(w), Site: site(w.node, issue)}, of: int32(a)})
+		}
+	}
+	for l, list := range m.lists {
+		m.work += int64(len(list) / 16)
+		for i := range list {
+			m.offerPiece(int32(l), int32(i))
+		}
+	}
+	for g := range m.launches {
+		m.offerBoundary(g)
+		m.offerDrains(g)
+	}
+	if len(m.moves) == 0 && m.status == engine.Running && m.quiescent() {
+		m.eachDirty(func(line memmodel.Line, c *memmodel.Copy) {
+			m.moves = append(m.moves, m.eviction(flush, line, c.Cache))
+		})
+	}
+	return m.moves
+}
+
+func (m *Machine) idle(w *wave) bool { return w.spunAt == m.mem.Changes+1 }
+
+func (m *Machine) canIssue(w *wave) bool {
+	if w.node == nil || w.queued {
+		return false
+	}
+	switch op := &w.node.op; op.Kind {
+	case Wait, Spin, End, Fail, Diverge:
+		return false
+	case Barrier:
+		first := slices.IndexFunc(w.node.runner.group, func(r *runner) bool { return m.waves[r.actor].node != nil })
+		return w.node.runner.group[first] == w.node.runner && m.gathered(w.node.runner)
+	case HDPFlush:
+		return len(m.mem.Queued(memmodel.HDP(op.Unit))) == 0
+	}
+	return true
+}
+
+func (m *Machine) offerPiece(l, i int32) {
+	p := &m.lists[l][i]
+	switch {
+	case p.phase == loaded:
+	case p.phase == posted:
+		m.offer(perform, engine.Write, l, i)
+	case p.kind == NICWrite && p.phase == pending:
+		if !m.sourceWaits(p.part) {
+			m.offer(fetch, engine.Read, l, i)
+		}
+	case p.blockers > 0 || m.landingAhead(p.part) != nil:
+	case p.kind == Load || p.kind == NICRead:
+		if !m.mem.Waits(&p.access) && !m.parked(l, i) {
+			m.offer(perform, engine.Read, l, i)
+		}
+	case p.updates() && m.mem.Waits(&p.access), p.kind == SDMACopy && m.sourceWaits(p.part):
+	default:
+		m.offer(perform, engine.Write, l, i)
+		// Posting does nothing for a store but hold others up, until its own wave waits for it.
+		if n := m.waves[p.actor()].node; p.postable && (m.opts.Literal || n != nil && m.retiredBy(p, n)) {
+			m.offer(post, engine.Control, l, i)
+		}
+	}
+}
+
+func (m *Machine) offer(a action, class engine.Class, l, i int32) {
+	p := &m.lists[l][i]
+	m.moves = append(m.moves, move{engine.Step{
+		ID:    engine.ID{Action: uint8(a), Actor: p.actor(), Seq: p.seq, Part: p.index},
+		Class: class, Site: site(p.node, a), Route: p.route,
+		Idle: l == p.node.runner.unit && p.phase == pending && m.idle(&m.waves[p.actor()]),
+	}, l, i})
+}
+
+func (m *Machine) sourceWaits(p *part) bool {
+	return slices.ContainsFunc(p.sources, func(s source) bool { return m.mem.Waits(&s.access) })
+}
+
+// landingAhead returns a posted store that a piece must wait for, or nil.
+func (m *Machine) landingAhead(p *part) *piece {
+	l2 := m.units[p.node.runner.unit].l2
+	if l2 == memmodel.NoCache || m.posted[l2] == 0 {
+		return nil
+	}
+	for _, u := range m.sharing[l2] {
+		for i := range m.lists[u] {
+			if e := &m.lists[u][i]; e.phase == posted && m.awaitsLanding(p, e.part) {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
+// parked reports whether a load is a turn of a spin that would change nothing.
+func (m *Machine) parked(l, i int32) bool {
+	p := &m.lists[l][i]
+	if p.flags.Empty() && (!p.node.polls || m.opts.Literal) {
+		return false
+	}
+	line := m.mem.Peek(&p.access)
+	if line == nil {
+		return false
+	}
+	if !p.flags.Empty() {
+		return !p.flags.Equal(line, p.data)
+	}
+	if e := m.outcome(p.part, line); !e.again || m.invalidates(&m.units[l], e.invalidate) {
+		return false
+	}
+	// A failed turn would let those behind it through.
+	return !slices.ContainsFunc(m.lists[l][i+1:], func(later piece) bool {
+		return later.blockers > 0 && m.follows(later.part, p.part, pending)
+	})
+}
+
+// outcome is where a wave goes if its poll reads this line.
+func (m *Machine) outcome(poll *part, line *memmodel.Bytes) *edge {
+	only := [1]result{{poll, m.values.pack(poll.path.Mask, line), int16(len(poll.node.queue[0]))}}
+	return m.follow(poll.node.next, only[:])
+}
+
+func (m *Machine) offerDrains(g int) {
+	queue := m.mem.Queued(memmodel.HDP(g))
+	for i := range queue {
+		w := &queue[i]
+		if i > 0 && m.hdpInOrder() {
+			return
+		}
+		if !slices.ContainsFunc(queue[:i], func(e memmodel.Write) bool { return e.Line == w.Line }) {
+			id := engine.ID{Action: uint8(drain), Actor: m.hdpActor(g), Seq: uint32(w.Tag), Part: int32(w.Line)}
+			step := engine.Step{ID: id, Class: engine.Write, Site: uint32(w.Tag>>32)<<4 | uint32(drain), Route: uint32(g+1) << 1}
+			m.moves = append(m.moves, move{step, int32(g), int32(i)})
+		}
+	}
+}
+
+// The actors after the waves: one for each GPU, one for each HDP, one for each cache.
+func (l *layout) gpuActor(g int) int32 { return l.actors + int32(g) }
+func (l *layout) hdpActor(g int) int32 { return l.gpuActor(len(l.devices) + g) }
+func (l *layout) cacheActor(c memmodel.Cache) int32 {
+	return l.hdpActor(len(l.devices)) + int32(c)
+}
+
+func (m *Machine) eviction(a action, line memmodel.Line, c memmodel.Cache) move {
+	class := engine.Optional
+	if a == flush {
+		class = engine.Write
+	}
+	id := engine.ID{Action: uint8(a), Actor: m.cacheActor(c), Part: int32(line)}
+	return move{engine.Step{ID: id, Class: class}, int32(c), int32(line)}
+}
+
+func (m *Machine) eachCopy(f func(memmodel.Line, *memmodel.Copy)) {
+	for line := m.mem.NextCached(0); line >= 0; line = m.mem.NextCached(line + 1) {
+		copies := m.mem.Copies(line)
+		for i := range copies {
+			f(line, &copies[i])
+		}
+	}
+}
+
+func (m *Machine) eachDirty(f func(memmodel.Line, *memmodel.Copy)) {
+	m.eachCopy(func(line memmodel.Line, c *memmodel.Copy) {
+		if !c.Dirty.Empty() {
+			f(line, c)
+		}
+	})
+}
