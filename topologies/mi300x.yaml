@@ -9,3 +9,24 @@ xgmi: # https://rocm.blogs.amd.com/software-tools-optimization/mi300x-rccl-xgmi/
   links: 1
 pcie: {gen: 5, lanes: 16} # 32 GT/s in RCCL's topo_expl models; the width is assumed
 nics: {count: 8, gbit: 400} # assumed
+timing: # not fitted to any measured collective
+  launch_us: 5.3 # guessed: as on MI355X
+  graph_launch_us: 2.4 # guessed
+  enqueue_us: 3.75 # guessed: an eighth of the 30 us floor in ROCm/system-acceptance-docs, performance-bench.rst
+  prologue_us: 4 # guessed
+  instruction_ns: 20 # guessed
+  barrier_ns: 31 # s_barrier: infervisor/plow, glm52-packet-protocol-xcd.md
+  wave_gbps: 3.5 # guessed: four workgroups of four waves fill a link
+  l2_latency_ns: 102 # RRZE-HPC/gpu-benches, gpu-latency/mi300x.txt
+  memory_latency_ns: 420 # the same file
+  l2_service_ns: 64 # guessed from the cost of buffer_wbl2 by number of issuers in infervisor/plow, glm52-packet-protocol-xcd.md
+  memory_gbps: 4260 # copy rate: ROCm/system-acceptance-docs, performance-bench.rst
+  xgmi_latency_ns: 450 # guessed: no clean measurement is public
+  xgmi_gbps: 46 # 45 to 47 with all links busy: rocm.blogs.amd.com, mi300x-rccl-xgmi
+  narrow_store_efficiency: 0.7 # guessed
+  pcie_latency_ns: 700 # guessed
+  pcie_efficiency: 0.9 # guessed
+  hdp_flush_ns: 1000 # guessed: ROCm/rccl pull 1434 speaks of a microsecond
+  proxy_ns: 500 # guessed
+  network_latency_ns: 3000 # guessed
+  nic_efficiency: 0.9 # guessed

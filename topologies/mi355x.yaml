@@ -9,3 +9,24 @@ xgmi: # infervisor/plow, docs/bringup/isa/gfx950.md
   links: 1
 pcie: {gen: 5, lanes: 16} # RCCL's topo_expl models
 nics: {count: 8, gbit: 400} # assumed
+timing: # not fitted to any measured collective
+  launch_us: 5.3 # one-rank all_reduce, back to back: github.com/Ahalperin/amd-dev, results/
+  graph_launch_us: 2.4 # guessed
+  enqueue_us: 3.75 # guessed: as on MI300X
+  prologue_us: 4 # guessed
+  instruction_ns: 20 # guessed
+  barrier_ns: 31 # guessed: as on MI300X
+  wave_gbps: 3.5 # guessed: four workgroups of four waves fill a link
+  l2_latency_ns: 102 # guessed: as on MI300X
+  memory_latency_ns: 420 # guessed: as on MI300X
+  l2_service_ns: 64 # guessed: as on MI300X
+  memory_gbps: 6200 # read rate: infervisor/plow, docs/bringup/isa/gfx950.md
+  xgmi_latency_ns: 450 # guessed: no clean measurement is public
+  xgmi_gbps: 57.6 # guessed: 75% of the peak of 76.8 in the same file; MI300X reaches 72% of its own
+  narrow_store_efficiency: 0.7 # guessed
+  pcie_latency_ns: 700 # guessed
+  pcie_efficiency: 0.9 # guessed
+  hdp_flush_ns: 1000 # guessed: ROCm/rccl pull 1434 speaks of a microsecond
+  proxy_ns: 500 # guessed
+  network_latency_ns: 3000 # guessed
+  nic_efficiency: 0.9 # guessed

@@ -9,3 +9,24 @@ xgmi: # assumed: UALoE orders accesses as xGMI does
   switched: true
 pcie: {gen: 6, lanes: 16} # the same article; the width is assumed
 nics: {count: 8, gbit: 400} # assumed
+timing: # not fitted to any measured collective
+  launch_us: 5.3 # guessed: as on MI355X
+  graph_launch_us: 2.4 # guessed
+  enqueue_us: 3.75 # guessed: as on MI300X
+  prologue_us: 4 # guessed
+  instruction_ns: 20 # guessed
+  barrier_ns: 31 # guessed: as on MI300X
+  wave_gbps: 3.5 # guessed: as on MI300X; ROCm/mori reports far less, 2.6 GB/s for a block of 512 threads
+  l2_latency_ns: 102 # guessed: as on MI300X
+  memory_latency_ns: 420 # guessed: as on MI300X
+  l2_service_ns: 64 # guessed: as on MI300X
+  memory_gbps: 20000 # the vendor's claim: servethehome.com, amd-mi400-gpu-at-hot-chips-2026
+  xgmi_latency_ns: 450 # guessed: no clean measurement is public
+  xgmi_gbps: 1640 # one pair: ROCm/mori, benchmark/cco/ualoe_metric/README.md
+  narrow_store_efficiency: 0.7 # guessed
+  pcie_latency_ns: 700 # guessed
+  pcie_efficiency: 0.9 # guessed
+  hdp_flush_ns: 1000 # guessed: ROCm/rccl pull 1434 speaks of a microsecond
+  proxy_ns: 500 # guessed
+  network_latency_ns: 3000 # guessed
+  nic_efficiency: 0.9 # guessed

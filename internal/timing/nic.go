@@ -1,0 +1,138 @@
+package timing
+
+import (
+	"slices"
+
+	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/sim/engine"
+)
+
+// nic is a proxy thread's NIC queue. It serves one request at a time, and starts the next while the last is in flight.
+type nic struct {
+	actor
+	requests  []request
+	delivered clock // the latest write
+	completed clock // the latest request, as the proxy learns of it
+	waiter    *actor
+}
+
+type request struct {
+	posted   clock
+	read     bool // of dst
+	src, dst script.Ref
+	bytes    int64
+	phase    Phase
+	counter  bool // the write copies a counter, with this value
+	value    uint64
+}
+
+// request hands a write or a read to the NIC. The proxy first checks the flags of a source that has any.
+func (r *run) request(a *actor, in *script.Instr) (Phase, bool) {
+	g := a.group
+	q := request{read: true, dst: script.Ref{Addr: in.Cell}, phase: Flush}
+	if m := &in.Move; in.Kind == script.NICWrite {
+		if !r.arrived(a, m) {
+			return Transfer, false
+		}
+		q = request{src: m.Srcs[0], dst: m.Dsts[0], phase: Transfer}
+		if q.dst.Lines.Size == 0 {
+			q.dst.Lines, q.dst.Flag = q.src.Lines, q.src.Flag
+		}
+		q.bytes = q.dst.Lines.Wire(m.Bytes)
+		if c := r.cells[q.src.Addr]; c != nil {
+			q.counter, q.value = true, c.stores[c.visible(0, a.at)].value
+		}
+		// The only use of a write that stays in its node is to push earlier ones through.
+		if r.home(q.src.Addr).fabric == r.home(q.dst.Addr).fabric {
+			q.phase = Flush
+		}
+	}
+	a.spend(g.cost.proxy, q.phase)
+	q.posted = a.clock
+	q.posted.spend(g.cost.pcie, q.phase) // the doorbell
+	if g.nic == nil {
+		g.nic = &nic{actor: actor{group: g}}
+	}
+	if g.nic.requests = append(g.nic.requests, q); len(g.nic.requests) == 1 {
+		r.wake(&g.nic.actor)
+	}
+	return q.phase, true
+}
+
+// drain waits until all requests are complete.
+func (r *run) drain(a *actor) bool {
+	n := a.group.nic
+	if n == nil {
+		return true
+	}
+	if len(n.requests) > 0 {
+		n.waiter = a
+		return false
+	}
+	a.follow(&n.completed)
+	return true
+}
+
+func (r *run) resumeNIC(g *group) {
+	n := g.nic
+	for len(n.requests) > 0 {
+		q := &n.requests[0]
+		n.follow(&q.posted)
+		if q.read {
+			r.nicRead(g, q)
+		} else if !r.nicWrite(g, q) {
+			return
+		}
+		n.requests = slices.Delete(n.requests, 0, 1)
+	}
+	if n.waiter != nil {
+		r.wake(n.waiter)
+		n.waiter = nil
+	}
+}
+
+// fromNIC is the one-way latency between a site and the NIC that serves it.
+func (s *site) fromNIC(g *group) engine.Time {
+	f := s.fabric
+	return f.route(f.nic(s.nicFor(g.device.vertex)), s.vertex).latency
+}
+
+func (r *run) nicWrite(g *group, q *request) bool {
+	n, from, to := g.nic, r.home(q.src.Addr), r.home(q.dst.Addr)
+	way := r.throughNIC(crossing{from, to, g.device.vertex})
+	if !n.inService {
+		n.needMemory(from, q.bytes)
+		n.needMemory(to, q.bytes)
+		n.needLinks(way, float64(q.bytes))
+		r.submit(&n.actor, 0)
+		return false
+	}
+	r.served(&n.actor, q.phase)
+	at, fetch := n.clock, from.fromNIC(g)
+	at.spend(fetch+way.latency, q.phase) // the NIC asks for the source, and the bytes make their way
+	n.delivered.follow(&at)
+	if q.dst.Lines.Size > 0 {
+		r.deliver(r.slot(q.dst.Addr), q.dst.Flag, n.delivered)
+	}
+	if q.counter {
+		r.deliver(r.counter(q.dst.Addr), q.value, n.delivered)
+	}
+	// The far NIC acknowledges as it passes the bytes on, and the completion crosses PCIe to the proxy.
+	wire := way.latency - fetch - to.fromNIC(g)
+	at = n.delivered
+	if to.fabric != g.site.fabric {
+		at.spend(wire, q.phase)
+	}
+	n.completed.follow(&at)
+	return true
+}
+
+// nicRead follows the writes before it.
+func (r *run) nicRead(g *group, q *request) {
+	n, home := g.nic, r.home(q.dst.Addr)
+	at := n.clock
+	at.follow(&n.delivered)
+	back := r.throughNIC(crossing{home, g.site, g.device.vertex}).latency
+	at.spend(2*back-g.cost.pcie+home.fabric.memory, Flush) // from the NIC, and back to the proxy
+	n.completed.follow(&at)
+}
