@@ -20,9 +20,12 @@ type Unmarshaler interface {
 // A struct's keys are its `key` tags, and those of the structs that it embeds. A `min` and a `max` tag bound a number.
 // An Enum is read by its names, and an encoding.TextUnmarshaler from a single value. A key that is not given leaves
 // its field as it was, so defaults go into the target first.
-func Into(n *Node, target any) error {
+func Into(n *Node, target any) error { return Under("", n, target) }
+
+// Under is Into for the value of a key, which messages then name.
+func Under(key string, n *Node, target any) error {
 	var d decoder
-	d.value(n, reflect.ValueOf(target).Elem(), place{pos: n.Pos})
+	d.value(n, reflect.ValueOf(target).Elem(), place{key: key, pos: n.Pos})
 	return errors.Join(d.errs...)
 }
 
@@ -117,9 +120,14 @@ func (p place) blame(err error) error {
 // Keys lists the fields of a struct type that YAML can set, each with its key as its name.
 func Keys(t reflect.Type) []reflect.StructField {
 	var keys []reflect.StructField
-	for _, f := range reflect.VisibleFields(t) {
+	for f := range t.Fields() {
 		if f.Name = f.Tag.Get("key"); f.Name != "" {
 			keys = append(keys, f)
+		} else if f.Anonymous {
+			for _, inner := range Keys(f.Type) {
+				inner.Index = slices.Concat(f.Index, inner.Index)
+				keys = append(keys, inner)
+			}
 		}
 	}
 	return keys

@@ -121,10 +121,10 @@ func (n *Node) with(parts []string, depth int, f Field) (*Node, error) {
 	}
 	out.Kind, out.Fields = Map, slices.Clone(n.Fields)
 	switch i := n.field(part); {
+	case value.Kind == Null:
+		out.Fields = slices.DeleteFunc(out.Fields, func(f Field) bool { return f.Key == part })
 	case i < 0:
 		out.Fields = append(out.Fields, Field{part, pos, value})
-	case value.Kind == Null:
-		out.Fields = slices.Delete(out.Fields, i, i+1)
 	default:
 		out.Fields[i] = Field{part, pos, value}
 	}
