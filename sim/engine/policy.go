@@ -84,7 +84,7 @@ func (p *policy) priority(s *Step, demoted int) uint64 {
 type planner struct {
 	rng    *rand.Rand
 	dealt  int
-	length int // of the longest run so far
+	length int // of the shortest run so far
 	seen   map[hold]bool
 	// The holds met so far, by breadth: a site or route for all actors, a whole actor, one site of one actor.
 	holds [3][]hold

@@ -19,6 +19,7 @@ type Sampler struct {
 	path    []ID
 	demoted map[int32]int
 	stuckAt map[digest.Sum]bool
+	passed  map[digest.Sum]int
 	offered map[ID]int
 }
 
@@ -26,7 +27,7 @@ type Sampler struct {
 func NewSampler(sys System, seed uint64) *Sampler {
 	return &Sampler{
 		sys: sys, planner: newPlanner(seed),
-		demoted: map[int32]int{}, stuckAt: map[digest.Sum]bool{}, offered: map[ID]int{},
+		demoted: map[int32]int{}, stuckAt: map[digest.Sum]bool{}, passed: map[digest.Sum]int{}, offered: map[ID]int{},
 	}
 }
 
@@ -67,8 +68,10 @@ func (s *Sampler) PlainPath(ctx context.Context) ([]ID, Status) {
 
 // Bounds on one schedule.
 const (
-	// patience is how many steps a policy may take, beyond four times the longest run, before it must play fair.
-	patience = 100_000
+	// patience is how many steps a policy may take, beyond twice the shortest run, before it must sometimes play fair.
+	patience = 2000
+	// fairEvery is how often it then does, and how often the run is checked for a cycle.
+	fairEvery = 64
 	// stepLimit ends a run that never repeats a state.
 	stepLimit = 4_000_000
 	// idleTurns is how many steps of spinning actors, for each, are taken before asking whether they are stuck.
@@ -93,8 +96,11 @@ func (s *Sampler) schedule(ctx context.Context, p *policy) {
 	clear(s.demoted)
 	clear(s.stuckAt)
 	clear(s.offered)
-	fairFrom, idle := patience+4*s.planner.length, 0
-	probeAt := 2 * fairFrom
+	clear(s.passed)
+	fairFrom, idle := patience+2*s.planner.length, 0
+	if s.planner.length == 0 {
+		fairFrom *= fairEvery
+	}
 	for s.sys.Status() == Running {
 		n := len(s.path)
 		if n%1024 == 0 && (ctx.Err() != nil || s.overgrown()) {
@@ -104,14 +110,13 @@ func (s *Sampler) schedule(ctx context.Context, p *policy) {
 			continue
 		}
 		s.steps = s.sys.Steps(s.steps[:0])
-		step := s.choose(p, n >= fairFrom || idle > 0)
+		overdue := n >= fairFrom && n%fairEvery == 0
+		step := s.choose(p, overdue || idle > 0)
 		if idle++; step != nil && !step.Idle {
 			idle = 0
 		}
-		if step == nil || idle > idleTurns*len(s.steps) || n >= probeAt {
-			if idle = 0; n >= probeAt {
-				probeAt = 4 * n
-			}
+		if step == nil || idle > idleTurns*len(s.steps) || overdue && s.circling() {
+			idle = 0
 			if !s.unstick(ctx, p, step == nil) {
 				return
 			}
@@ -125,13 +130,23 @@ func (s *Sampler) schedule(ctx context.Context, p *policy) {
 		}
 		s.take(step.ID)
 	}
-	s.planner.length = max(s.planner.length, len(s.path))
+	if s.planner.length == 0 || len(s.path) < s.planner.length {
+		s.planner.length = len(s.path)
+	}
 	switch s.sys.Status() {
 	case Failed:
 		s.found(Fails, s.path)
 	case Diverged:
 		s.out.Stop = OutOfSteps
 	}
+}
+
+// circling reports whether the run keeps coming back to this state.
+func (s *Sampler) circling() bool {
+	const often = 16
+	sum := s.sys.Hash()
+	s.passed[sum]++
+	return s.passed[sum]%often == 0
 }
 
 func (s *Sampler) overgrown() bool {
