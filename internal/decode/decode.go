@@ -20,6 +20,9 @@ type Unmarshaler interface {
 // A struct's keys are its `key` tags, and those of the structs that it embeds. A `min` and a `max` tag bound a number.
 // An Enum is read by its names, and an encoding.TextUnmarshaler from a single value. A key that is not given leaves
 // its field as it was, so defaults go into the target first.
+//
+// Three fields have a meaning when they carry no tag. Pos receives the struct's position. Name makes a slice of the
+// struct read from a mapping, in order, and receives each key. Value stands for the whole of a struct that has no keys.
 func Into(n *Node, target any) error { return Under("", n, target) }
 
 // Under is Into for the value of a key, which messages then name.
@@ -83,19 +86,16 @@ func (d *decoder) value(n *Node, v reflect.Value, at place) {
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(n, v.Elem(), at)
 	case reflect.Struct:
-		if d.shaped(n, Map, at) {
-			d.structure(n, v, at)
-		}
+		d.structure(n, v, at)
 	case reflect.Map:
 		if d.shaped(n, Map, at) {
 			d.mapping(n, v, at)
 		}
 	case reflect.Slice:
-		if d.shaped(n, List, at) {
-			v.Set(reflect.MakeSlice(v.Type(), len(n.Items), len(n.Items)))
-			for i, item := range n.Items {
-				d.value(item, v.Index(i), at.below(strconv.Itoa(i), item.Pos, at.tag))
-			}
+		if hasUntagged(v.Type().Elem(), "Name") {
+			d.namedList(n, v, at)
+		} else {
+			d.list(n, v, at)
 		}
 	default:
 		if d.shaped(n, Scalar, at) {
@@ -133,8 +133,51 @@ func Keys(t reflect.Type) []reflect.StructField {
 	return keys
 }
 
+func hasUntagged(t reflect.Type, name string) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	f, ok := t.FieldByName(name)
+	return ok && f.Tag == ""
+}
+
+func (d *decoder) list(n *Node, v reflect.Value, at place) {
+	if !d.shaped(n, List, at) {
+		return
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(n.Items), len(n.Items)))
+	for i, item := range n.Items {
+		d.value(item, v.Index(i), at.below(strconv.Itoa(i), item.Pos, at.tag))
+	}
+}
+
+func (d *decoder) namedList(n *Node, v reflect.Value, at place) {
+	if !d.shaped(n, Map, at) {
+		return
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(n.Fields), len(n.Fields)))
+	for i, f := range n.Fields {
+		v.Index(i).FieldByName("Name").SetString(f.Key)
+		d.value(f.Value, v.Index(i), at.below(f.Key, f.Pos, at.tag))
+	}
+}
+
 func (d *decoder) structure(n *Node, v reflect.Value, at place) {
 	keys := Keys(v.Type())
+	if hasUntagged(v.Type(), "Pos") {
+		pos := at.pos
+		if n.Kind == Scalar {
+			pos = n.TextPos
+		}
+		v.FieldByName("Pos").Set(reflect.ValueOf(pos))
+	}
+	if len(keys) == 0 && hasUntagged(v.Type(), "Value") {
+		d.value(n, v.FieldByName("Value"), at)
+		return
+	}
+	if !d.shaped(n, Map, at) {
+		return
+	}
 	names := make([]string, len(keys))
 	for i, k := range keys {
 		names[i] = k.Name

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/collsim/collsim/internal/report"
+	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/scenario"
+)
+
+// inputFlags are the flags of every command that reads scenarios.
+type inputFlags struct {
+	sets     []string
+	jobs     jobsFlag
+	caseName string
+}
+
+func (f *inputFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.sets, "set", nil, "override a dotted key with a YAML value, as `KEY=VALUE`; may be repeated")
+	cmd.Flags().VarP(&f.jobs, "jobs", "j", "do up to `N` things at once (default: one for each core); the output does not depend on it")
+}
+
+func (f *inputFlags) addCase(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.caseName, "case", "", "apply the scenario's case with this `NAME`")
+}
+
+// prepare loads the one scenario of a command.
+func (f *inputFlags) prepare(cmd *cobra.Command, arg string) (*runner.Job, error) {
+	overrides, setErr := scenario.ParseChanges(f.sets)
+	src, err := scenario.Read(arg, cmd.InOrStdin())
+	if err := errors.Join(setErr, err); err != nil {
+		return nil, err
+	}
+	file, err := scenario.Parse(src, overrides)
+	if err != nil {
+		return nil, err
+	}
+	var variant *scenario.Case
+	if cmd.Flags().Changed("case") {
+		if variant, err = file.Case(f.caseName); err != nil {
+			return nil, err
+		}
+	}
+	return runner.Prepare(file, variant)
+}
+
+// jobsFlag is a positive count, or zero while the flag is not given.
+type jobsFlag int
+
+func (j *jobsFlag) String() string { return strconv.Itoa(int(*j)) }
+func (j *jobsFlag) Type() string   { return "int" }
+
+func (j *jobsFlag) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return errors.New("it must be a whole number, 1 or more")
+	}
+	*j = jobsFlag(n)
+	return nil
+}
+
+func (j *jobsFlag) count() int {
+	if *j == 0 {
+		return runtime.GOMAXPROCS(0)
+	}
+	return int(*j)
+}
+
+// formatFlag is the value of --format.
+type formatFlag struct{ report.Format }
+
+func (f *formatFlag) add(cmd *cobra.Command) {
+	cmd.Flags().Var(f, "format", "the form of the report")
+}
+
+func (f *formatFlag) Type() string { return strings.Join(f.Names(), "|") }
+
+func (f *formatFlag) Set(text string) error {
+	i := slices.Index(f.Names(), text)
+	if i < 0 {
+		return errors.New("the choices are " + strings.Join(f.Names(), ", "))
+	}
+	f.Format = report.Format(i)
+	return nil
+}
+
+// printer writes reports to the command's output, in colour if that is a terminal which wants it.
+func (f *formatFlag) printer(cmd *cobra.Command) report.Printer {
+	out := cmd.OutOrStdout()
+	file, isFile := out.(*os.File)
+	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return report.Printer{Out: out, Format: f.Format, Colour: colour}
+}

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"encoding/json"
+	"math"
+
+	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/sim/proto"
+)
+
+// version is that of every JSON form.
+const version = 1
+
+type resultJSON struct {
+	Version  int                `json:"version"`
+	Verdict  string             `json:"verdict"`
+	Search   *searchJSON        `json:"search,omitempty"`
+	Failure  *verify.Failure    `json:"failure,omitempty"`
+	Outcomes []map[string]int64 `json:"outcomes,omitempty"`
+	Latency  *latencyJSON       `json:"latency,omitempty"`
+	resolvedJSON
+}
+
+type searchJSON struct {
+	Exhaustive bool   `json:"exhaustive"`
+	Reduced    bool   `json:"reduced"`
+	Schedules  int    `json:"schedules"`
+	States     int    `json:"states"`
+	Shape      string `json:"shape,omitempty"`
+	Limit      string `json:"limit,omitempty"`
+}
+
+type latencyJSON struct {
+	US         float64            `json:"us"`
+	AlgBW      float64            `json:"algbw_gbps"`
+	BusBW      float64            `json:"busbw_gbps"`
+	Calibrated bool               `json:"calibrated"`
+	IfItWorked bool               `json:"if_it_worked,omitempty"`
+	Breakdown  map[string]float64 `json:"breakdown_us"`
+}
+
+type resolvedJSON struct {
+	Settings   settingsJSON `json:"settings"`
+	Warnings   []string     `json:"warnings,omitempty"`
+	Unused     []string     `json:"unused,omitempty"`
+	Hypotheses []string     `json:"hypotheses,omitempty"`
+}
+
+// settingsJSON is an object whose keys keep their order.
+type settingsJSON []proto.Setting
+
+func (s settingsJSON) MarshalJSON() ([]byte, error) {
+	out := []byte{'{'}
+	for i, setting := range s {
+		var value any = setting.ByNode
+		if len(setting.ByNode) == 1 {
+			value = setting.ByNode[0]
+		}
+		pair, err := json.Marshal(map[string]any{setting.Key: value})
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, pair[1:len(pair)-1]...)
+	}
+	return append(out, '}'), nil
+}
+
+func newResolvedJSON(r *runner.Resolved) resolvedJSON {
+	return resolvedJSON{r.Settings, r.Warnings, r.Unused, r.Hypotheses}
+}
+
+func newResultJSON(r *runner.Result) resultJSON {
+	out := resultJSON{Version: version, Verdict: r.Verdict.String(), Failure: r.Failure, resolvedJSON: newResolvedJSON(&r.Resolved)}
+	if r.Verdict != verify.Unchecked {
+		out.Search = &searchJSON{r.Exhaustive, r.Reduced, r.Schedules, r.States, r.Shape, r.Limit}
+	}
+	if len(r.Observed) > 0 {
+		for _, values := range r.Outcomes {
+			outcome := map[string]int64{}
+			for i, name := range r.Observed {
+				outcome[name] = values[i]
+			}
+			out.Outcomes = append(out.Outcomes, outcome)
+		}
+	}
+	if l := r.Latency; l != nil {
+		out.Latency = &latencyJSON{rounded(l.US), rounded(l.AlgBW), rounded(l.BusBW), l.Calibrated, r.Verdict.Failed(), map[string]float64{}}
+		for _, share := range l.Breakdown {
+			out.Latency.Breakdown[share.Phase.String()] = rounded(share.US)
+		}
+	}
+	return out
+}
+
+// rounded keeps six decimals: in microseconds, the clock's own picoseconds.
+func rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/verify"
+)
+
+// Run prints one result: the two answers first, then what they cover, then the story of a failure.
+func (p Printer) Run(r *runner.Result) error {
+	return p.print(newResultJSON(r), func(pg *page) {
+		pg.heading(&r.Resolved)
+		pg.labelled("verdict", pg.paint(verdictStyle(r.Verdict), r.Verdict.String())+"  "+coverage(r))
+		if r.Verdict != verify.Unchecked {
+			pg.field("", limit(r), instance(r.Instance))
+		}
+		if r.Latency != nil {
+			pg.latency(r.Latency, r.Verdict.Failed())
+		}
+		pg.notes(&r.Resolved)
+		if r.Failure != nil {
+			pg.story(r.Failure)
+		}
+		if len(r.Observed) > 0 && len(r.Outcomes) > 0 {
+			pg.outcomes(r)
+		}
+	})
+}
+
+func title(s *scenario.Scenario) string {
+	if s.Case == "" {
+		return plain(s.File)
+	}
+	return plain(s.File + ": " + s.Case)
+}
+
+func (pg *page) heading(r *runner.Resolved) {
+	cluster := r.Scenario.Cluster
+	what := "a program"
+	if c := r.Params; c != nil {
+		what = fmt.Sprintf("%s of %s %s, %s %s, %s of %s", c.Op, c.Size, c.DType, c.Algorithm, c.Protocol,
+			count(c.Channels, "channel"), count(c.Waves, "wave"))
+	}
+	var kinds []string
+	for _, t := range cluster.Nodes {
+		if kind := fmt.Sprintf("%s (%s)", t.Name, t.Arch); !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	where := strings.Join(kinds, " and ")
+	if len(cluster.Nodes) > 1 {
+		where = count(len(cluster.Nodes), "node") + " of " + where
+	}
+	pg.line(pg.paint(bold, title(r.Scenario)))
+	pg.line(plain(fmt.Sprintf("%s; %s on %s", what, count(len(cluster.GPUs), "rank"), where)))
+	pg.line("")
+}
+
+// coverage says how much stands behind a verdict.
+func coverage(r *runner.Result) string {
+	var work []string
+	if r.Schedules > 0 {
+		work = append(work, count(r.Schedules, "schedule"))
+	}
+	if r.States > 0 {
+		work = append(work, count(r.States, "state"))
+	}
+	done := strings.Join(work, " and ")
+	switch {
+	case r.Verdict == verify.Unchecked:
+		return "explore.mode is off, so no schedule was tried"
+	case r.Verdict.Failed() && done == "":
+		return "found at once"
+	case r.Verdict.Failed():
+		return "found within " + done
+	case r.Verdict == verify.Inconclusive:
+		return strings.TrimSuffix("the search did not finish, and found no failure in "+done, " in ")
+	case r.Exhaustive:
+		return "exhaustive: every schedule was covered, in " + count(r.States, "state")
+	}
+	return "sampled, not proved: no failure in " + count(r.Schedules, "schedule")
+}
+
+func limit(r *runner.Result) string {
+	if r.Limit == "" {
+		return ""
+	}
+	return "limit: " + r.Limit
+}
+
+func instance(i runner.Instance) string {
+	switch {
+	case i.Shape == "":
+		return ""
+	case i.Reduced:
+		return "on a reduced instance: " + i.Shape
+	}
+	return "at full size: " + i.Shape
+}
+
+func (pg *page) latency(l *runner.Latency, failed bool) {
+	text := pg.paint(bold, fmt.Sprintf("%.2f us", l.US))
+	if failed {
+		text += " if it worked"
+	}
+	basis := "uncalibrated"
+	if l.Calibrated {
+		basis = "calibrated"
+	}
+	pg.labelled("latency", fmt.Sprintf("%s  %s estimate; algbw %.2f GB/s, busbw %.2f GB/s", text, basis, l.AlgBW, l.BusBW))
+	var parts []string
+	for _, share := range l.Breakdown {
+		if share.US > 0 {
+			parts = append(parts, fmt.Sprintf("%s %.2f", share.Phase, share.US))
+		}
+	}
+	pg.field("", strings.Join(parts, " + "))
+}
+
+func (pg *page) notes(r *runner.Resolved) {
+	pg.field("hypothesis", r.Hypotheses...)
+	for _, warning := range r.Warnings {
+		pg.field("warning", warning)
+	}
+	pg.field("unused", strings.Join(r.Unused, ", "))
+}
+
+func (pg *page) story(f *verify.Failure) {
+	pg.line("")
+	for _, text := range wrap(f.Summary, pageWidth) {
+		pg.line(pg.paint(bold, text))
+	}
+	if len(f.Steps) == 0 {
+		return
+	}
+	pg.line("")
+	actorWidth, numberWidth := 0, len(strconv.Itoa(len(f.Steps)))+2
+	for _, step := range f.Steps {
+		actorWidth = max(actorWidth, len(step.Actor))
+	}
+	for i, step := range f.Steps {
+		text := fmt.Sprintf("%*d  %-*s  %s", numberWidth, i+1, actorWidth, plain(step.Actor), plain(step.Text))
+		if step.Source != "" {
+			text += pg.paint(faint, "  ["+plain(step.Source)+"]")
+		}
+		pg.line(text)
+	}
+}
+
+func (pg *page) outcomes(r *runner.Result) {
+	pg.line("")
+	pg.line(pg.paint(bold, count(len(r.Outcomes), "outcome")))
+	rows := [][]string{r.Observed}
+	for _, values := range r.Outcomes {
+		row := make([]string, len(values))
+		for i, v := range values {
+			row[i] = strconv.FormatInt(v, 10)
+		}
+		rows = append(rows, row)
+	}
+	pg.table("  ", rows)
+}

@@ -1,0 +1,98 @@
+package runner
+
+import (
+	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/sim/engine"
+	"github.com/collsim/collsim/sim/proto"
+)
+
+// Resolved is a scenario with every auto settled.
+type Resolved struct {
+	Scenario *scenario.Scenario
+	// Params is nil for a program.
+	Params   *proto.Params
+	Settings []proto.Setting
+	Warnings []string
+	// Unused lists the keys that were set but change no instruction.
+	Unused []string
+	// Hypotheses says, in words, which defaults of this machine are our conjecture.
+	Hypotheses []string
+}
+
+// Instance says what was searched.
+type Instance struct {
+	Reduced bool
+	// Shape describes a collective's instance in a line.
+	Shape string
+}
+
+// Result is all that one run found.
+type Result struct {
+	Resolved
+	Instance
+	verify.Result
+	// Observed names the columns of Outcomes.
+	Observed []string
+	// Latency is nil for a program.
+	Latency *Latency
+}
+
+// Latency is the estimate for one launch, as the mean over all of them.
+type Latency struct {
+	US         float64
+	AlgBW      float64 // GB/s
+	BusBW      float64
+	Calibrated bool
+	// Breakdown adds up to US.
+	Breakdown []Share
+}
+
+// Share is the part of the critical path that one phase takes.
+type Share struct {
+	Phase timing.Phase
+	US    float64
+}
+
+func newLatency(run timing.Result, c *proto.Collective) *Latency {
+	perLaunch := func(t engine.Time) float64 { return float64(t) / 1e6 / float64(max(run.Launches, 1)) }
+	l := &Latency{US: perLaunch(run.Total), Calibrated: run.Calibrated}
+	if l.US > 0 {
+		l.AlgBW = float64(c.Params().Size) / l.US / 1e3
+		l.BusBW = l.AlgBW * c.BusFactor()
+	}
+	for phase, t := range run.Breakdown {
+		l.Breakdown = append(l.Breakdown, Share{timing.Phase(phase), perLaunch(t)})
+	}
+	return l
+}
+
+// OK reports whether the verdict is the one that the scenario expects.
+func (r *Result) OK() bool { return r.Scenario.Expect.Allows(r.Verdict) }
+
+// Tally counts results by how they compare with their expectations.
+type Tally struct{ OK, Differ, Inconclusive int }
+
+// Count tallies results. An unexpected inconclusive neither agrees nor differs.
+func Count(results []*Result) Tally {
+	var t Tally
+	for _, r := range results {
+		switch {
+		case r.OK():
+			t.OK++
+		case r.Verdict == verify.Inconclusive:
+			t.Inconclusive++
+		default:
+			t.Differ++
+		}
+	}
+	return t
+}
+
+// Listing is what `show` prints.
+type Listing struct {
+	Resolved
+	Instance
+	Waves []proto.Listing
+}

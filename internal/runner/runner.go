@@ -1,0 +1,145 @@
+// Package runner takes a scenario to its result: it builds the kernels, searches them and times them.
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/collsim/collsim/internal/lang"
+	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/sim/proto"
+)
+
+// Job is a scenario whose input has been checked.
+type Job struct {
+	Resolved
+	// Exactly one of these is set.
+	collective *proto.Collective
+	program    *gpu.Program
+}
+
+// Prepare loads a case of a file or, if c is nil, the scenario itself.
+func Prepare(file *scenario.File, c *scenario.Case) (*Job, error) {
+	s, err := file.Load(c)
+	if err != nil {
+		return nil, err
+	}
+	j := &Job{Resolved: Resolved{Scenario: s, Settings: machineSettings(s), Unused: s.Unused, Hypotheses: hypotheses(s)}}
+	if s.Program != nil {
+		err = j.buildProgram()
+	} else {
+		err = j.buildCollective()
+	}
+	if err != nil {
+		return nil, s.Locate(err)
+	}
+	j.Settings = append(j.Settings, assumeSettings(s)...)
+	j.Settings = append(j.Settings, setting("explore.seed", s.Explore.Seed))
+	return j, nil
+}
+
+// PrepareAll loads the scenario itself and then each of its cases.
+func PrepareAll(file *scenario.File) ([]*Job, error) {
+	base, err := Prepare(file, nil)
+	jobs, errs := []*Job{base}, []error{err}
+	for i := range file.Cases {
+		job, err := Prepare(file, &file.Cases[i])
+		jobs, errs = append(jobs, job), append(errs, err)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return jobs, nil
+}
+
+func (j *Job) buildCollective() error {
+	s := j.Scenario
+	c, err := proto.New(*s.Collective, s.Cluster.GPUs, s.Assume)
+	if err != nil {
+		return err
+	}
+	j.collective, j.Params, j.Warnings, j.Unused = c, new(c.Params()), c.Warnings(), c.Unused()
+	j.Settings = append(j.Settings, c.Settings()...)
+	return nil
+}
+
+func (j *Job) buildProgram() (err error) {
+	s := j.Scenario
+	for _, p := range s.Program.Params {
+		j.Settings = append(j.Settings, setting("params."+p.Name, typed(p.Value.Value)))
+	}
+	j.program, err = lang.Build(s.Program, s.Cluster.GPUs, s.Assume)
+	return err
+}
+
+// Run searches the job and times it, side by side if there is more than one worker.
+func (j *Job) Run(ctx context.Context, workers int) (*Result, error) {
+	r := &Result{Resolved: j.Resolved}
+	var g errgroup.Group
+	g.SetLimit(workers)
+	var searchErr, timeErr error // kept apart, so that their order does not depend on who finishes first
+	g.Go(func() error { searchErr = j.search(ctx, r); return nil })
+	g.Go(func() error { r.Latency, timeErr = j.time(); return nil })
+	if err := errors.Join(g.Wait(), searchErr, timeErr); err != nil {
+		return nil, j.Scenario.Locate(err)
+	}
+	return r, nil
+}
+
+// RunAll runs jobs on some workers, and returns the results in the order of the jobs.
+func RunAll(ctx context.Context, jobs []*Job, workers int) ([]*Result, error) {
+	results, errs := make([]*Result, len(jobs)), make([]error, len(jobs))
+	var g errgroup.Group
+	g.SetLimit(workers)
+	for i, job := range jobs {
+		g.Go(func() error {
+			results[i], errs[i] = job.Run(ctx, 1)
+			return nil
+		})
+	}
+	if err := errors.Join(g.Wait(), errors.Join(errs...)); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+func (j *Job) search(ctx context.Context, r *Result) error {
+	explore := j.Scenario.Explore
+	if explore.Mode == verify.Off {
+		return nil
+	}
+	if explore.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, explore.Timeout)
+		defer cancel()
+	}
+	program := j.program
+	if j.collective != nil {
+		var err error
+		if program, r.Shape, err = j.collective.Program(explore.Scale); err != nil {
+			return err
+		}
+		r.Reduced = explore.Scale == proto.Reduced
+	}
+	r.Result = verify.Search(ctx, program, verify.Options{
+		Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States,
+	})
+	r.Observed = program.Observe
+	return nil
+}
+
+func (j *Job) time() (*Latency, error) {
+	if j.collective == nil {
+		return nil, nil
+	}
+	run, err := timing.Run(j.collective.Plan(), j.Scenario.Cluster.Timed(), timing.Options{Launch: j.Params.LaunchMode})
+	if err != nil {
+		return nil, err
+	}
+	return newLatency(run, j.collective), nil
+}

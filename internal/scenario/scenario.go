@@ -1,0 +1,181 @@
+// Package scenario loads scenario files into typed values, and reports bad input with its file and line.
+package scenario
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/collsim/collsim/internal/decode"
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/lang"
+	"github.com/collsim/collsim/internal/topo"
+	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/sim/proto"
+)
+
+// document has every key of a scenario file.
+type document struct {
+	Version     int             `key:"version" min:"1" max:"1"`
+	Description string          `key:"description"`
+	Topology    *decode.Node    `key:"topology"`
+	Nodes       int             `key:"nodes" min:"1" max:"4096"`
+	Ranks       int             `key:"ranks" min:"1" max:"4096"`
+	XCDs        int             `key:"xcds" min:"1" max:"16"`
+	Explore     Explore         `key:"explore"`
+	Assume      gpu.Assumptions `key:"assume"`
+	Expect      Expect          `key:"expect"`
+	Cases       []Case          `key:"cases"`
+	Sweep       Sweep           `key:"sweep"`
+	proto.Config
+	lang.Spec
+}
+
+// Explore steers the search. A zero budget takes the default.
+type Explore struct {
+	Mode      verify.Mode   `key:"mode"`
+	Seed      uint64        `key:"seed"`
+	Schedules int           `key:"schedules" min:"1"`
+	States    int           `key:"states" min:"1"`
+	Timeout   time.Duration `key:"timeout"`
+	Scale     proto.Scale   `key:"scale"`
+}
+
+// Scenario is one question: a file with a case and the overrides applied.
+type Scenario struct {
+	File string
+	// Case is empty for the scenario itself.
+	Case        string
+	Description string
+	Cluster     topo.Cluster
+	Assume      gpu.Assumptions
+	Explore     Explore
+	Expect      Expect
+	Sweep       Sweep
+	// Exactly one of Collective and Program is set.
+	Collective *proto.Config
+	Program    *lang.Spec
+	// Unused lists the keys of a collective that a program was given.
+	Unused []string
+
+	root *decode.Node
+}
+
+// Locate gives its file and line to each error that names only a key.
+func (s *Scenario) Locate(err error) error { return s.root.Locate(err) }
+
+// Load returns the scenario with a case applied or, if c is nil, as it stands.
+func (f *File) Load(c *Case) (*Scenario, error) {
+	s := &Scenario{File: f.Source.Name, root: f.root}
+	var caseErr, setErr error
+	if c != nil {
+		s.Case = c.Name
+		s.root, caseErr = append(Changes{{Key: "expect", Value: &decode.Node{}}}, c.Set...).apply(s.root)
+	}
+	s.root, setErr = f.overrides.apply(s.root)
+
+	doc := document{Config: proto.DefaultConfig()}
+	if c != nil {
+		doc.Expect = c.Expect
+	}
+	keyErr := decode.Into(s.root, &doc)
+	nodes, nodeErr := f.nodes(doc.Topology, doc.Nodes)
+	err := errors.Join(f.faults, caseErr, setErr, keyErr, nodeErr, checkCases(doc.Cases))
+	if keyErr == nil { // a misspelt key would be reported again, as a missing one
+		err = errors.Join(err, s.choose(&doc))
+	}
+	if err == nil {
+		err = s.deal(&doc, nodes)
+	}
+	if err != nil {
+		return nil, inFileOrder(s.Locate(err))
+	}
+	s.Description, s.Assume, s.Explore, s.Expect, s.Sweep = doc.Description, doc.Assume, doc.Explore, doc.Expect, doc.Sweep
+	return s, nil
+}
+
+// choose settles whether the scenario is a collective or a program.
+func (s *Scenario) choose(doc *document) error {
+	if s.root.Get("collective") == nil {
+		if len(doc.Kernels) == 0 {
+			return diag.Errorf(s.root.Where("kernels"), "a scenario needs either a collective or kernels").WithHint(smallest)
+		}
+		s.Program, s.Unused = &doc.Spec, s.given(reflect.TypeFor[proto.Config]())
+		return nil
+	}
+	s.Collective = &doc.Config
+	var errs []error
+	for _, key := range s.given(reflect.TypeFor[lang.Spec]()) {
+		e := diag.Keyf(key, "%s belongs to a program, but this scenario has a collective", key)
+		if key == "launches" {
+			errs = append(errs, e.WithHint("use collective.launches"))
+		} else {
+			errs = append(errs, e.WithHint("a scenario holds either a collective, or buffers and kernels"))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// given lists the keys of a struct that the scenario has.
+func (s *Scenario) given(t reflect.Type) []string {
+	var keys []string
+	for _, key := range decode.Keys(t) {
+		if s.root.Get(key.Name) != nil {
+			keys = append(keys, key.Name)
+		}
+	}
+	return keys
+}
+
+func (s *Scenario) deal(doc *document, nodes []*topo.Topology) (err error) {
+	ranks := doc.Ranks
+	if s.Program != nil {
+		if len(nodes) > 1 {
+			key := "nodes"
+			if doc.Nodes == 0 {
+				key = "topology"
+			}
+			return diag.Keyf(key, "a program runs on one node, not %d", len(nodes))
+		}
+		if ranks == 0 {
+			// A GPU that the node lacks is then reported where the program names it.
+			ranks = min(max(2, s.Program.GPUs()), nodes[0].GPUs)
+		}
+	}
+	s.Cluster, err = topo.Deal(nodes, ranks, doc.XCDs)
+	return err
+}
+
+func checkCases(cases []Case) error {
+	var errs []error
+	seen := map[string]bool{}
+	for i, c := range cases {
+		key := fmt.Sprintf("cases.%d", i)
+		if c.Name == "" {
+			errs = append(errs, diag.Keyf(key, "this case has no name"))
+		} else if seen[c.Name] {
+			errs = append(errs, diag.Keyf(key, "an earlier case is also named %q", c.Name))
+		}
+		seen[c.Name] = true
+	}
+	return errors.Join(errs...)
+}
+
+// inFileOrder sorts errors by their positions.
+func inFileOrder(err error) error {
+	pos := func(err error) diag.Pos {
+		if e := (*diag.Error)(nil); errors.As(err, &e) {
+			return e.Pos
+		}
+		return diag.Pos{}
+	}
+	all := decode.Split(err)
+	slices.SortStableFunc(all, func(a, b error) int {
+		return cmp.Or(cmp.Compare(pos(a).File, pos(b).File), cmp.Compare(pos(a).Line, pos(b).Line))
+	})
+	return errors.Join(all...)
+}

@@ -1,0 +1,141 @@
+package scenario
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/scenarios"
+)
+
+// Source is the text of a scenario file.
+type Source struct {
+	// Name is what messages call it.
+	Name string
+	// Dir is what its relative paths start from.
+	Dir  string
+	Text []byte
+}
+
+const maxFileSize = 16 << 20
+
+// Read finds one scenario: a path, "-" for stdin, or the name of a built-in one, with or without its folder.
+func Read(arg string, stdin io.Reader) (Source, error) {
+	if arg == "-" {
+		const name = "<stdin>"
+		text, err := readAll(name, stdin)
+		return Source{Name: name, Dir: ".", Text: text}, err
+	}
+	info, statErr := os.Stat(arg)
+	if statErr == nil && !info.IsDir() {
+		text, err := readFile(arg)
+		return Source{Name: arg, Dir: filepath.Dir(arg), Text: text}, err
+	}
+	all, err := Builtins()
+	if err != nil {
+		return Source{}, err
+	}
+	var names []string
+	for _, s := range all {
+		if arg == s.Name || arg == path.Base(s.Name) {
+			return s, nil
+		}
+		names = append(names, s.Name, path.Base(s.Name))
+	}
+	pos := diag.Pos{File: arg}
+	switch {
+	case statErr == nil:
+		return Source{}, diag.Errorf(pos, "this is a folder, not a scenario").WithHint("`collsim check` takes folders")
+	case !errors.Is(statErr, fs.ErrNotExist):
+		return Source{}, fileError(arg, statErr)
+	}
+	return Source{}, diag.Errorf(pos, "no such file or built-in scenario").
+		WithHint("the nearest built-in is %q; `collsim list` shows them all", diag.Nearest(arg, names))
+}
+
+// ReadAll is Read, but also takes a folder, for all the YAML files below it in the order of their paths.
+func ReadAll(arg string, stdin io.Reader) ([]Source, error) {
+	if info, err := os.Stat(arg); arg == "-" || err != nil || !info.IsDir() {
+		s, err := Read(arg, stdin)
+		if err != nil {
+			return nil, err
+		}
+		return []Source{s}, nil
+	}
+	var all []Source
+	err := fs.WalkDir(os.DirFS(arg), ".", func(below string, entry fs.DirEntry, err error) error {
+		file := filepath.Join(arg, below)
+		hidden := below != "." && strings.HasPrefix(path.Base(below), ".")
+		switch {
+		case err != nil:
+			return fileError(file, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || entry.IsDir() || !isYAML(file):
+			return nil
+		}
+		s, err := Read(file, stdin)
+		all = append(all, s)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(all) == 0 {
+		return nil, diag.Errorf(diag.Pos{File: arg}, "this folder holds no .yaml or .yml file")
+	}
+	return all, nil
+}
+
+// Builtins returns the scenarios in the binary, each named topic/name.
+func Builtins() ([]Source, error) {
+	files, err := fs.Glob(scenarios.FS, "*/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Source, len(files))
+	for i, file := range files {
+		all[i] = Source{Name: strings.TrimSuffix(file, ".yaml"), Dir: "."}
+		if all[i].Text, err = scenarios.FS.ReadFile(file); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func isYAML(file string) bool {
+	ext := strings.ToLower(filepath.Ext(file))
+	return ext == ".yaml" || ext == ".yml"
+}
+
+func readFile(file string) ([]byte, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, fileError(file, err)
+	}
+	text, err := readAll(file, f)
+	return text, errors.Join(err, f.Close())
+}
+
+func readAll(name string, r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	if len(text) > maxFileSize {
+		return nil, diag.Errorf(diag.Pos{File: name}, "the file is larger than %d MiB", maxFileSize>>20)
+	}
+	return text, nil
+}
+
+func fileError(file string, err error) error {
+	if e := (*fs.PathError)(nil); errors.As(err, &e) {
+		err = e.Err
+	}
+	return diag.Errorf(diag.Pos{File: file}, "cannot read the file: %v", err)
+}
