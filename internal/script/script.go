@@ -61,10 +61,13 @@ type Instr struct {
 	Role    Role
 	Scope   gpu.Scope
 	Relaxed bool
-	Unit    int
-	Cell    gpu.Addr
-	Value   uint64
-	Move    Move
+	// Loads and Stores are how many instructions a Wait lets stay on each counter, as in gpu.Op.
+	Loads, Stores uint8
+
+	Unit  int
+	Cell  gpu.Addr
+	Value uint64
+	Move  Move
 	// Step says what this is for, in a few constant words such as "post the tail".
 	Step string
 }
@@ -72,8 +75,13 @@ type Instr struct {
 // MaxRefs bounds the sources of a Move, and its destinations: a user buffer and a tree's three peers.
 const MaxRefs = 4
 
-// Move loads the sources, reduces them in order, and stores the result to each destination.
+// Move loads the sources, reduces them in order, and stores the result to each destination. With no source it
+// stores zeros.
 type Move struct {
+	// Scales says that the first source is a rank's own input to a reduction, and Completes that the result lacks no
+	// rank's. An average divides at one or the other.
+	Scales, Completes bool
+
 	Bytes        int64 // of payload
 	NSrcs, NDsts int
 	Srcs, Dsts   [MaxRefs]Ref
@@ -86,11 +94,30 @@ type Ref struct {
 	Flag  uint64
 	Scope gpu.Scope
 	NT    bool
+	// Halves splits each access in two: the low 8 bytes of every lane's 16, and then the high 8.
+	Halves bool
+	// Release makes the store of the high halves a release, which costs a write-back and a wait for each access.
+	Release bool
 }
 
 // Lines is how payload lies in memory: Payload bytes in each line of Size, the rest being flags.
 // The zero value is plain bytes.
-type Lines struct{ Size, Payload int32 }
+type Lines struct {
+	Size, Payload int32
+	// Flags is the number of equal parts in a line, each of which ends in a flag. With none the rest of the line is
+	// padding, which only the search's reduced instance has.
+	Flags int32
+}
+
+// Locate returns where a byte of payload lies.
+func (l Lines) Locate(offset int64) int64 {
+	if l.Size == 0 {
+		return offset
+	}
+	parts := max(l.Flags, 1)
+	size, payload := int64(l.Size/parts), int64(l.Payload/parts)
+	return offset/payload*size + offset%payload
+}
 
 // Wire returns how many bytes carry a payload.
 func (l Lines) Wire(payload int64) int64 {
