@@ -123,8 +123,8 @@ func (c *converter) convert(y *yaml.Node) *Node {
 	case yaml.MappingNode:
 		c.mapping(n, y)
 	default:
-		if y.ShortTag() != "!!null" {
-			n.Kind, n.Text = Scalar, y.Value
+		if n.Text = y.Value; y.ShortTag() != "!!null" {
+			n.Kind = Scalar
 		}
 		if y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 			n.TextPos = c.at(y.Line + 1)
@@ -184,4 +184,11 @@ func (n *Node) OneOrMany() []*Node {
 		return n.Items
 	}
 	return []*Node{n}
+}
+
+// Any reports whether the text of some single value in the tree satisfies match.
+func (n *Node) Any(match func(text string) bool) bool {
+	return n.Kind == Scalar && match(n.Text) ||
+		slices.ContainsFunc(n.Items, func(item *Node) bool { return item.Any(match) }) ||
+		slices.ContainsFunc(n.Fields, func(f Field) bool { return f.Value.Any(match) })
 }

@@ -2,12 +2,10 @@ package scenario
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/internal/decode"
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/verify"
 )
 
 // File is a parsed scenario file, from which the scenario itself and each of its cases can be loaded.
@@ -21,6 +19,7 @@ type File struct {
 
 // Case is a variant of a scenario.
 type Case struct {
+	Pos    diag.Pos
 	Name   string  `key:"name"`
 	Set    Changes `key:"set"`
 	Expect Expect  `key:"expect"`
@@ -35,7 +34,13 @@ func (c *Changes) DecodeNode(n *decode.Node) error {
 		return diag.Errorf(n.Pos, "set must be a mapping, not %s", n.Kind).WithHint("write it as set: {policy.post_send_fence: cheap}")
 	}
 	*c = n.Fields
-	return nil
+	var errs []error
+	for _, f := range n.Fields {
+		if f.Value.Kind == decode.Null && f.Value.Text == "" {
+			errs = append(errs, diag.Errorf(f.Pos, "%s is set to nothing", f.Key).WithHint("give it a value, or null to remove the key"))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // ParseChanges reads the KEY=VALUE arguments of --set.
@@ -78,11 +83,56 @@ func Parse(src Source, overrides Changes) (*File, error) {
 	if root.Kind != decode.Map {
 		return nil, diag.Errorf(root.Pos, "a scenario is a mapping of keys, but this file holds %s", root.Kind).WithHint(smallest)
 	}
-	// Load reports what is wrong with the overrides and the cases, together with the file's other faults.
-	changed, _ := overrides.apply(root)
-	var doc document
-	_ = decode.Into(changed, &doc)
-	return &File{Source: src, Cases: doc.Cases, root: root, overrides: overrides, faults: faults}, nil
+	f := &File{Source: src, root: root}
+	var caseChanges Changes
+	for _, change := range overrides {
+		if top, _, _ := strings.Cut(change.Key, "."); top == "cases" {
+			caseChanges = append(caseChanges, change)
+		} else {
+			f.overrides = append(f.overrides, change)
+		}
+	}
+	f.faults = errors.Join(faults, f.readCases(caseChanges), f.checkVariants())
+	return f, nil
+}
+
+// readCases takes the cases out of the tree, so that loading one does not read them all again.
+func (f *File) readCases(changes Changes) error {
+	root, err := changes.apply(f.root)
+	errs := []error{err}
+	if list := root.Get("cases"); list != nil {
+		errs = append(errs, decode.Under("cases", list, &f.Cases))
+	}
+	seen := map[string]bool{}
+	for _, c := range f.Cases {
+		if c.Name == "" {
+			errs = append(errs, diag.Errorf(c.Pos, "this case has no name"))
+		} else if seen[c.Name] {
+			errs = append(errs, diag.Errorf(c.Pos, "an earlier case is also named %q", c.Name))
+		}
+		seen[c.Name] = true
+	}
+	f.root, err = f.root.With(without("cases"))
+	return errors.Join(append(errs, err)...)
+}
+
+func without(key string) decode.Field { return decode.Field{Key: key, Value: &decode.Node{}} }
+
+// checkVariants finds misspelt keys and values in the cases and the sweep, whichever of them is to be run.
+func (f *File) checkVariants() error {
+	var errs []error
+	for _, c := range f.Cases {
+		_, _, err := f.decode(c.Set)
+		errs = append(errs, err)
+	}
+	_, doc, _ := f.decode(nil) // Load reports the scenario's own faults
+	for _, axis := range doc.Sweep {
+		for _, value := range axis.Value.Items {
+			_, _, err := f.decode(Changes{without("sweep"), {Key: axis.Key, Pos: axis.Pos, Value: value}})
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
 }
 
 const smallest = "the smallest scenario is `collective: {op: allreduce}`"
@@ -95,7 +145,7 @@ func (f *File) Case(name string) (*Case, error) {
 			return &f.Cases[i], nil
 		}
 	}
-	return nil, diag.Unknown(f.root.Where("cases"), "case", name, names)
+	return nil, diag.Unknown(diag.Pos{File: f.Source.Name}, "case", name, names)
 }
 
 // Description returns the file's own description, if it has one.
@@ -104,46 +154,6 @@ func (f *File) Description() string {
 		return n.Text
 	}
 	return ""
-}
-
-// Expect lists the verdicts that satisfy `check`, as the file spells them. Empty means pass.
-type Expect []expectation
-
-// expectation is a verdict or, one past the last of them, any failure.
-type expectation uint8
-
-func (expectation) Names() []string { return append(verify.Unchecked.Names(), "fail") }
-
-// DecodeNode reads one name or a list of them.
-func (e *Expect) DecodeNode(n *decode.Node) error {
-	items := n.OneOrMany()
-	if len(items) == 0 {
-		return diag.Errorf(n.Pos, "expect lists no verdict")
-	}
-	*e = make(Expect, len(items))
-	var errs []error
-	for i, item := range items {
-		errs = append(errs, decode.Under("expect", item, &(*e)[i]))
-	}
-	return errors.Join(errs...)
-}
-
-// List returns the spellings.
-func (e Expect) List() []string {
-	if len(e) == 0 {
-		return []string{verify.Pass.String()}
-	}
-	names := make([]string, len(e))
-	for i, x := range e {
-		names[i] = x.Names()[x]
-	}
-	return names
-}
-
-// Allows reports whether v is as expected.
-func (e Expect) Allows(v verify.Verdict) bool {
-	names := e.List()
-	return slices.Contains(names, v.String()) || v.Failed() && slices.Contains(names, "fail")
 }
 
 // Sweep lists the keys to vary, in the file's order. Each value is a list.

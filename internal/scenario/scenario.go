@@ -4,8 +4,8 @@ package scenario
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"time"
 
@@ -70,32 +70,67 @@ func (s *Scenario) Locate(err error) error { return s.root.Locate(err) }
 
 // Load returns the scenario with a case applied or, if c is nil, as it stands.
 func (f *File) Load(c *Case) (*Scenario, error) {
-	s := &Scenario{File: f.Source.Name, root: f.root}
-	var caseErr, setErr error
+	s := &Scenario{File: f.Source.Name}
+	var changes Changes
 	if c != nil {
-		s.Case = c.Name
-		s.root, caseErr = append(Changes{{Key: "expect", Value: &decode.Node{}}}, c.Set...).apply(s.root)
+		s.Case, changes = c.Name, append(Changes{without("expect")}, c.Set...)
 	}
-	s.root, setErr = f.overrides.apply(s.root)
-
-	doc := document{Config: proto.DefaultConfig()}
-	if c != nil {
+	root, doc, keyErr := f.decode(changes)
+	s.root = root
+	if c != nil && doc.Expect == nil {
 		doc.Expect = c.Expect
 	}
-	keyErr := decode.Into(s.root, &doc)
 	nodes, nodeErr := f.nodes(doc.Topology, doc.Nodes)
-	err := errors.Join(f.faults, caseErr, setErr, keyErr, nodeErr, checkCases(doc.Cases))
+	err := errors.Join(f.faults, keyErr, nodeErr)
 	if keyErr == nil { // a misspelt key would be reported again, as a missing one
-		err = errors.Join(err, s.choose(&doc))
+		err = errors.Join(err, s.choose(doc))
 	}
 	if err == nil {
-		err = s.deal(&doc, nodes)
+		err = s.deal(doc, nodes)
 	}
 	if err != nil {
 		return nil, inFileOrder(s.Locate(err))
 	}
 	s.Description, s.Assume, s.Explore, s.Expect, s.Sweep = doc.Description, doc.Assume, doc.Explore, doc.Expect, doc.Sweep
 	return s, nil
+}
+
+// decode applies changes and then the overrides, and reads every key. It returns all that it could read.
+func (f *File) decode(changes Changes) (*decode.Node, *document, error) {
+	root, err := slices.Concat(changes, f.overrides).apply(f.root)
+	doc := &document{Config: proto.DefaultConfig()}
+	return root, doc, errors.Join(err, decode.Into(root, doc), f.checkAddedParams(root))
+}
+
+// checkAddedParams refuses a parameter that a change adds and nothing reads: a misspelt one would leave the program
+// as it was, and the verdict would answer another question.
+func (f *File) checkAddedParams(root *decode.Node) error {
+	params := root.Get("params")
+	if params == nil {
+		return nil
+	}
+	var declared []string
+	if own := f.root.Get("params"); own != nil {
+		for _, p := range own.Fields {
+			declared = append(declared, p.Key)
+		}
+	}
+	var errs []error
+	for _, p := range params.Fields {
+		if !slices.Contains(declared, p.Key) && !mentions(root, p.Key) {
+			errs = append(errs, diag.Unknown(p.Pos, "parameter", p.Key, declared))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// mentions reports whether a name occurs in the text of the program.
+func mentions(root *decode.Node, name string) bool {
+	word, err := regexp.Compile(`\b` + regexp.QuoteMeta(name) + `\b`)
+	return err == nil && slices.ContainsFunc(decode.Keys(reflect.TypeFor[lang.Spec]()), func(key reflect.StructField) bool {
+		n := root.Get(key.Name)
+		return n != nil && n.Any(word.MatchString)
+	})
 }
 
 // choose settles whether the scenario is a collective or a program.
@@ -148,21 +183,6 @@ func (s *Scenario) deal(doc *document, nodes []*topo.Topology) (err error) {
 	}
 	s.Cluster, err = topo.Deal(nodes, ranks, doc.XCDs)
 	return err
-}
-
-func checkCases(cases []Case) error {
-	var errs []error
-	seen := map[string]bool{}
-	for i, c := range cases {
-		key := fmt.Sprintf("cases.%d", i)
-		if c.Name == "" {
-			errs = append(errs, diag.Keyf(key, "this case has no name"))
-		} else if seen[c.Name] {
-			errs = append(errs, diag.Keyf(key, "an earlier case is also named %q", c.Name))
-		}
-		seen[c.Name] = true
-	}
-	return errors.Join(errs...)
 }
 
 // inFileOrder sorts errors by their positions.
