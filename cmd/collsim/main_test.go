@@ -1,0 +1,64 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/collsim/collsim/internal/scenario"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden reports in testdata")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"collsim": main})
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:           "testdata",
+		UpdateScripts: *update,
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// exits runs a command and requires its exit status: exits STATUS COMMAND [ARG...].
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits STATUS COMMAND [ARG...]")
+	}
+	status := 0
+	var exit *exec.ExitError
+	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+func TestBuiltinScenarios(t *testing.T) {
+	sources, err := scenario.Builtins()
+	if err != nil || len(sources) == 0 {
+		t.Fatalf("%d built-in scenarios, error %v", len(sources), err)
+	}
+	for _, src := range sources {
+		t.Run(src.Name, func(t *testing.T) {
+			t.Parallel()
+			var out bytes.Buffer
+			cmd := newRoot()
+			cmd.SetArgs([]string{"check", src.Name})
+			cmd.SetOut(&out)
+			if err := cmd.Execute(); err != nil {
+				t.Errorf("%v\n%s", err, &out)
+			}
+		})
+	}
+}
