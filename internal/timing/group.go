@@ -153,7 +153,10 @@ func (r *run) execute(a *actor, in *script.Instr) (Phase, bool) {
 		return Waiting, true
 	case script.Wait:
 		a.spend(g.cost.instruction, Fence)
-		a.until(a.acked, Fence)
+		// Loads have returned by now. A count cannot split the stores of a move, so any count waits for them all.
+		if in.Stores < gpu.AnyCount || in.Loads < gpu.AnyCount && g.device.Arch.Family == gpu.GFX9 {
+			a.until(a.acked, Fence)
+		}
 		return Fence, true
 	case script.Writeback, script.Invalidate:
 		return Fence, r.maintain(a, in)

@@ -29,7 +29,7 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 		return true
 	}
 
-	var latency, held engine.Time
+	var latency, held, release engine.Time
 	var wire, narrowWire int64
 	for i := range m.NSrcs + m.NDsts {
 		var ref *script.Ref
@@ -45,16 +45,22 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 		}
 		bytes := ref.Lines.Wire(m.Bytes)
 		wire = max(wire, bytes)
+		if ref.Halves {
+			wire = max(wire, 2*bytes) // twice the instructions
+		}
 		if narrow(ref.Lines) {
 			narrowWire = max(narrowWire, bytes)
 		}
 		home := r.home(ref.Addr)
 		a.needMemory(home, bytes)
+		if ref.Release {
+			release = max(release, 2*r.way(g, g.site, home).latency+g.cost.service+g.cost.l2)
+		}
 		switch {
 		case home == g.site:
 		case i < m.NSrcs:
 			a.needLinks(r.way(g, home, g.site), float64(bytes))
-		case narrow(ref.Lines):
+		case narrow(ref.Lines) || ref.Halves:
 			a.needLinks(r.way(g, g.site, home), float64(bytes)/g.cost.narrow)
 		default:
 			a.needLinks(r.way(g, g.site, home), float64(bytes))
@@ -73,7 +79,10 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 		if narrowWire > 0 {
 			// A lane finishes one line before it loads the next, so each further turn is a round trip.
 			turn := int64(waves * g.device.Arch.WaveSize * laneBytes)
-			issue = max(issue, engine.Time((narrowWire-1)/turn)*latency)
+			further := engine.Time((narrowWire - 1) / turn)
+			issue = max(issue, further*latency)
+			// A release between a line's halves holds each turn for a write-back and for the first half's arrival.
+			a.spend((further+1)*release, Fence)
 		}
 	}
 	r.submit(a, issue)

@@ -86,6 +86,24 @@ func TestAWaitSkipsPostedStoresAndAWritebackDoesNot(t *testing.T) {
 	}
 }
 
+func TestAWaitForLoadsCoversStoresOnlyWithOneCounter(t *testing.T) {
+	for name, want := range map[string]engine.Time{"gfx942": us, "gfx1250": issue} {
+		r := newRig(1)
+		r.Memory.GPUs[0].Arch, _ = gpu.FindArch(name)
+		r.add(0, r.copy(0, 1, 1000), script.Instr{Kind: script.Wait, Stores: gpu.AnyCount})
+		near(t, name, r.run(t).Breakdown[Fence], want)
+	}
+}
+
+func TestAReleasePairFencesEachTurn(t *testing.T) {
+	r := newRig(1)
+	send := r.copy(0, 1, 3*4*64*8)
+	dst := &send.Move.Dsts[0]
+	dst.Lines, dst.Halves, dst.Release = script.Lines{Size: 16, Payload: 8, Flags: 2}, true, true
+	r.add(0, send)
+	near(t, "three turns", r.run(t).Breakdown[Fence], 3*(us+64*ns+100*ns))
+}
+
 func TestInvalidatesQueueAtTheL2s(t *testing.T) {
 	for _, c := range []struct{ groups, weight, xcds, turns int }{{1, 1, 8, 1}, {8, 1, 8, 1}, {64, 1, 8, 8}, {4, 16, 8, 8}, {8, 1, 1, 8}} {
 		r := newRig(1)
