@@ -49,10 +49,7 @@ func Search(ctx context.Context, p *gpu.Program, opts Options) Result {
 		s.sampleFully()
 	case Exhaustive:
 		s.sample(scoutSchedules, scoutWork)
-		limits := engine.Limits{States: cmp.Or(opts.States, exhaustiveStates), Bytes: exhaustiveBytes}
-		if opts.States == 0 {
-			limits.Work = exhaustiveWork
-		}
+		limits := exhaustiveLimits(opts.States)
 		if stop := s.exhaust(limits); stop != engine.Complete {
 			s.result.Limit = limitText(stop, limits)
 		}
@@ -67,6 +64,13 @@ func Search(ctx context.Context, p *gpu.Program, opts Options) Result {
 		}
 	}
 	return s.conclude()
+}
+
+func exhaustiveLimits(states int) engine.Limits {
+	if states > 0 {
+		return engine.Limits{States: states, Bytes: exhaustiveBytes}
+	}
+	return engine.Limits{States: exhaustiveStates, Work: exhaustiveWork, Bytes: exhaustiveBytes}
 }
 
 // RunOnce runs one plain schedule, in which every write lands at once.
