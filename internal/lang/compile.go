@@ -48,7 +48,6 @@ func (b *builder) newCompiler(arch *gpu.Arch) *compiler {
 }
 
 func (b *builder) routine(body *function, arch *gpu.Arch) *routine {
-	before := len(b.list)
 	c := b.newCompiler(arch)
 	r := c.out
 	again := c.label()
@@ -71,7 +70,7 @@ func (b *builder) routine(body *function, arch *gpu.Arch) *routine {
 		c.jumpIfZero(body, c.arith(body, token.GEQ, c.launch, literal(b.launches)), again)
 	}
 	c.emit(body, instruction{code: opEnd, args: reported, pos: body.src.line(1 << 30), text: "the end of the kernel"})
-	if len(b.list) > before || len(r.code)+c.calls > mostInlined {
+	if len(b.list) > 0 {
 		return r
 	}
 	for i := range r.code {
