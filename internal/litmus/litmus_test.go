@@ -207,8 +207,9 @@ func TestWeakOutcomesAppear(t *testing.T) {
 				// With several L2s, agent scope bypasses them as system scope does. It is too narrow only with one.
 				expect(t, "MP at agent scope with several L2s", c, verify.Pass)
 				c.GPUs[0].XCDs, c.GPUs[1].XCDs = 1, 1
-				c.Spec.Buffers[1].Kind = gpu.ForceUC // so that the flag gets across
-				c.Spec.Buffers[0].Kind = gpu.ForceNC
+				if arch.Name == "gfx1250" {
+					c.Spec.Buffers[0].Kind = gpu.ForceNC // a peer would pull an RW line
+				}
 			case arch.Name == "gfx1250":
 				c.Assume.Caches = gpu.Warm // its L2s are coherent, so only an L1 can be stale
 			}
@@ -225,36 +226,37 @@ func TestFurtherShapes(t *testing.T) {
 	tests := []struct {
 		name      string
 		at        []placement
+		apart     placement // for the twin
 		forbidden string
 		code      []string
-		weaken    []string // pairs of old and new text, for a twin that must fail with its threads apart
+		weaken    []string // pairs of old and new text, for the twin that must fail
 	}{
-		{"scope chain", []placement{chainInXCD, chain}, "a == 1 && b == 1 && c == 0", []string{
+		{"scope chain", []placement{chainInXCD, chain}, chain, "a == 1 && b == 1 && c == 0", []string{
 			"store(x, 1); store(y, 1, release, workgroup)",
 			"a = load(y, acquire, workgroup); store(z, 1, release, agent)",
 			"b = load(z, acquire, agent); c = load(x)",
 		}, []string{"acquire, agent", "relaxed, agent"}},
-		{"inclusive scopes", []placement{oneWorkgroup}, "a == 1 && b == 0", []string{
+		{"inclusive scopes", []placement{oneWorkgroup}, acrossXCDs, "a == 1 && b == 0", []string{
 			"store(x, 1); store(y, 1, release, workgroup)",
 			"a = load(y, acquire, agent); b = load(x)",
-		}, nil},
-		{"narrow data", inGPU, "a == 1 && b == 0", []string{
+		}, []string{"release", "relaxed"}},
+		{"narrow data", inGPU, acrossXCDs, "a == 1 && b == 0", []string{
 			"store(x, 1, workgroup); store(y, 1, release, agent)",
 			"a = load(y, acquire, agent); b = load(x, workgroup)",
 		}, []string{"release", "relaxed"}},
-		{"release sequence", placements, "a == 1 && b == 2 && c == 0", []string{
+		{"release sequence", placements, twoGPUs, "a == 1 && b == 2 && c == 0", []string{
 			"store(x, 1, $S); store(y, 1, release, $S)",
 			"a = atomic_add(y, 1, $S)",
 			"b = load(y, acquire, $S); c = load(x, $S)",
 		}, []string{"release", "relaxed"}},
-		{"lost update", placements, "x != 2", []string{"atomic_add(x, 1, $S)", "atomic_add(x, 1, $S)"},
+		{"lost update", placements, twoGPUs, "x != 2", []string{"atomic_add(x, 1, $S)", "atomic_add(x, 1, $S)"},
 			[]string{"atomic_add(x, 1,", "store(x, load(x, $S)+1,"}},
-		{"write order", placements, "a == 1 && b == 2 && c == 2 && d == 1", []string{
+		{"write order", placements, twoGPUs, "a == 1 && b == 2 && c == 2 && d == 1", []string{
 			"store(x, 1, $S)", "store(x, 2, $S)",
 			"a = load(x, $S); b = load(x, $S)",
 			"c = load(x, $S); d = load(x, $S)",
 		}, []string{"c = load(x, $S); d = load(x, $S)", "d = load(x, $S); c = load(x, $S)"}},
-		{"ticket lock", placements, "a == 0 && b == 0", []string{fmt.Sprintf(lock, "a"), fmt.Sprintf(lock, "b")},
+		{"ticket lock", placements, twoGPUs, "a == 0 && b == 0", []string{fmt.Sprintf(lock, "a"), fmt.Sprintf(lock, "b")},
 			[]string{"release", "relaxed"}},
 	}
 	eachChip(t, func(t *testing.T, arch *gpu.Arch) {
@@ -271,15 +273,7 @@ func TestFurtherShapes(t *testing.T) {
 					expect(t, test.name+", "+at.name, build(at, mem), verify.Pass)
 				}
 			}
-			apart := test.at[len(test.at)-1]
-			if test.weaken == nil { // the safeguard is the shared workgroup
-				apart = acrossXCDs
-			}
-			twin := build(apart, local, test.weaken...)
-			if test.weaken == nil && arch.Name == "gfx1201" { // where a workgroup release is as strong as an agent one
-				twin = build(apart, local, "release", "relaxed")
-			}
-			expect(t, test.name+", weakened", twin, verify.WrongData)
+			expect(t, test.name+", weakened", build(test.apart, local, test.weaken...), verify.WrongData)
 		}
 	})
 }
