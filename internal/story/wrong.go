@@ -24,7 +24,7 @@ func Wrong(run Run) Story {
 	fault := &run.Fault
 	summary := fault.Text
 	if culprit := t.culprit(&run); culprit >= 0 {
-		summary += ": " + t.tellRead(culprit, fault)
+		summary += ". " + t.tellRead(culprit, fault)
 	} else {
 		t.tellLastWrites()
 	}

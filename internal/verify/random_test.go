@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/collsim/collsim/sim/gpu"
 )
@@ -23,6 +24,7 @@ type line struct {
 type listing struct {
 	lines     []line
 	registers []int
+	first     []gpu.Op // to go before the lines
 }
 
 func (l *listing) Next(state string) (gpu.Op, string) {
@@ -56,11 +58,19 @@ func (l *listing) Deliver(state string, tag int, data []byte) string {
 
 func (l *listing) Source(site int) gpu.Source { return gpu.Source{Pos: fmt.Sprint("line ", site)} }
 
+// poll is a spin, with the store that would end it.
+type poll struct {
+	by    *listing
+	store gpu.Op
+}
+
 type generator struct {
 	*rand.Rand
 	p       *gpu.Program
 	buffers []gpu.Addr
 	budget  int
+	codes   []*listing
+	polls   []poll
 }
 
 func pickOne[T any](g *generator, from ...T) T { return from[g.IntN(len(from))] }
@@ -85,6 +95,7 @@ func randomProgram(seed uint64) *gpu.Program {
 	for range waves {
 		g.place()
 	}
+	g.answerPolls()
 	if g.IntN(3) == 0 {
 		s, bad := g.span(), byte(g.IntN(3))
 		p.Final = func(read func(gpu.Span) []byte, _ []int64) string {
@@ -164,6 +175,8 @@ func (g *generator) code(host bool) gpu.Code {
 			op.Flags = []bool{true, false, false, false, g.IntN(2) == 0, false, false, false}[:len(op.Data)]
 			observe(op)
 			add(wait)
+			op.Kind, op.Flags = gpu.Store, nil
+			g.polls = append(g.polls, poll{l, op})
 		case n < 19 || host && n < 23:
 			add(g.request(host)...)
 		case n < 20:
@@ -179,7 +192,30 @@ func (g *generator) code(host bool) gpu.Code {
 		}
 	}
 	add(wait)
+	g.codes = append(g.codes, l)
 	return l
+}
+
+// answerPolls gives most spins a store from another wave, or nearly every program would hang.
+func (g *generator) answerPolls() {
+	for _, p := range g.polls {
+		others := slices.DeleteFunc(slices.Clone(g.codes), func(l *listing) bool { return l == p.by })
+		l := pickOne(g, others...)
+		if g.IntN(3) > 0 {
+			l.lines = slices.Insert(l.lines, len(l.lines)-g.IntN(2), line{op: p.store})
+		} else {
+			l.first = append(l.first, p.store)
+		}
+	}
+	for _, l := range g.codes {
+		for i := range l.lines {
+			l.lines[i].jump += len(l.first)
+			l.lines[i].op.Tag += len(l.first)
+		}
+		for _, op := range l.first {
+			l.lines = slices.Insert(l.lines, 0, line{op: op})
+		}
+	}
 }
 
 // test adds a load that is spun on, or that decides whether a store or a failure follows.
@@ -193,6 +229,9 @@ func (g *generator) test(l *listing, host bool) {
 	want := byte(1 + g.IntN(4)/3)
 	if g.IntN(3) > 0 {
 		l.lines = append(l.lines, line{jump: top, want: want})
+		store := g.access(gpu.Store, load.Spans[0])
+		store.Data[0] = max(store.Data[0], want)
+		g.polls = append(g.polls, poll{l, store})
 		return
 	}
 	then := pickOne(g, g.access(gpu.Store, g.word()), g.access(gpu.Store, g.word()), gpu.Op{Kind: gpu.Fail, Text: "assert"})
