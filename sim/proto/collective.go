@@ -1,57 +1,121 @@
 // Package proto holds the built-in collectives: RCCL's schedules, written over a few primitives, and the protocols
 // that turn each primitive into instructions.
+//
+// New resolves a Config. A shape then gives every size, real or reduced, and an instance lays it out in memory. Its
+// schedule yields calls, and its protocol turns each slice of a call into script instructions, which the timed run
+// takes as they are and an expander turns into waves for the search.
 package proto
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 
+	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/gpu"
 )
 
 // Collective is a configuration with every auto resolved for a set of GPUs.
-type Collective struct{ cfg Config }
+type Collective struct {
+	cfg    Config // as it was given
+	gpus   []gpu.Device
+	assume gpu.Assumptions
 
-// Setting is a resolved key.
-type Setting struct {
-	Key string
-	// ByNode has one value if all nodes agree, and else one for each. A value is a string, a bool or an int64.
-	ByNode []any
-}
-
-// Listing is the instructions of some waves, as text.
-type Listing struct {
-	Actor string
-	Lines []string
+	params   Params
+	chips    []*chip  // by rank
+	policies []Policy // by rank
+	schedule schedule
+	protocol protocol
+	rings    []*ring
+	real     shape
+	warnings []string
 }
 
 // New checks cfg and resolves it for the GPUs, whose indices are the ranks.
 func New(cfg Config, gpus []gpu.Device, assume gpu.Assumptions) (*Collective, error) {
-	return &Collective{cfg}, nil
+	c := &Collective{cfg: cfg, gpus: gpus, assume: assume, params: cfg.Collective}
+	if err := c.validate(); err != nil {
+		return nil, err
+	}
+	env, err := c.readEnv()
+	if err != nil {
+		return nil, err
+	}
+	known := chips()
+	for _, d := range gpus {
+		if known[d.Arch.Name] == nil {
+			return nil, diag.Keyf("topology", "RCCL's settings for %s are not known", d.Arch.Name)
+		}
+		c.chips = append(c.chips, known[d.Arch.Name])
+	}
+
+	p := &c.params
+	p.Algorithm, p.Transport = cmp.Or(p.Algorithm, Ring), cmp.Or(p.Transport, TransportP2P)
+	if c.schedule, err = findSchedule(p.Op, p.Algorithm); err != nil {
+		return nil, err
+	}
+	if p.Protocol == ProtocolAuto {
+		p.Protocol = c.chooseProtocol(env.protocols)
+	}
+	c.protocol, c.rings = protocols()[p.Protocol], c.findRings()
+	c.chooseLaunch(env)
+	c.real = c.realShape()
+	p.Channels = c.real.channels
+	if asked := cfg.Collective.Channels; asked > p.Channels {
+		c.warn("only %d of the %d channels have data at this size", p.Channels, asked)
+	}
+
+	policy := cfg.Policy
+	if p.Protocol == Simple {
+		policy.PostSendFence = cmp.Or(policy.PostSendFence, env.fence)
+	}
+	for _, chip := range c.chips {
+		c.policies = append(c.policies, chip.resolve(policy, p.Protocol, p.Registered))
+	}
+	if err := c.validateResolved(); err != nil {
+		return nil, err
+	}
+	p.Size = c.bytes()
+	return c, nil
+}
+
+func (c *Collective) warn(format string, args ...any) {
+	c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+}
+
+func (c *Collective) nodes() int { return c.gpus[len(c.gpus)-1].Node + 1 }
+
+// bytes is the size that is really moved: a whole number of elements in each block.
+func (c *Collective) bytes() Size {
+	input, output := c.schedule.blocks(len(c.gpus))
+	return Size(c.real.blockBytes * int64(max(input, output)))
 }
 
 // Params returns the keys under collective, with every auto resolved.
-func (c *Collective) Params() Params { return c.cfg.Collective }
-
-// Settings lists the keys under collective, memory and policy.
-func (c *Collective) Settings() []Setting { return nil }
+func (c *Collective) Params() Params { return c.params }
 
 // Warnings lists what RCCL would refuse or what was ignored.
-func (c *Collective) Warnings() []string { return nil }
-
-// Unused lists the keys that were set but change no instruction.
-func (c *Collective) Unused() []string { return nil }
+func (c *Collective) Warnings() []string { return c.warnings }
 
 // BusFactor is bus bandwidth over algorithm bandwidth, as rccl-tests defines it.
-func (c *Collective) BusFactor() float64 { return 1 }
+func (c *Collective) BusFactor() float64 { return c.schedule.busFactor(len(c.gpus)) }
 
 // Program builds the kernels for the search, and describes their shape in a line.
 func (c *Collective) Program(scale Scale) (program *gpu.Program, shape string, err error) {
-	return nil, "", errors.New("collectives are not implemented yet")
+	const mostSearched = 64 << 20
+	s := c.real
+	if scale == Reduced {
+		s = c.reducedShape()
+	} else if c.params.Size > mostSearched/Size(len(c.gpus)*s.launches) {
+		return nil, "", diag.Keyf("explore.scale", "a search at full scale holds at most %s of input, over all ranks and launches",
+			Size(mostSearched)).WithHint("use the reduced scale, or a smaller collective.size")
+	}
+	in := c.instantiate(s, false)
+	return in.program(in.searchData()), c.describe(&s), nil
 }
 
-// Plan builds the collective at its real size, for the timed run.
-func (c *Collective) Plan() *script.Plan { return nil }
+// Plan builds the collective at its real size, for the timed run. Like channels on one ring are one weighted group.
+func (c *Collective) Plan() *script.Plan { return c.instantiate(c.real, true).plan() }
 
-// Listing returns the instructions that each wave runs in the reduced instance.
-func (c *Collective) Listing() []Listing { return nil }
+// UnweightedPlan is Plan with a group for every channel, against which that short cut is tested.
+func (c *Collective) UnweightedPlan() *script.Plan { return c.instantiate(c.real, false).plan() }

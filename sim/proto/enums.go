@@ -85,10 +85,3 @@ const (
 // Names lists the spellings, by value.
 func (Switch) Names() []string  { return []string{"auto", "false", "true"} }
 func (v Switch) String() string { return v.Names()[v] }
-
-func switchOf(on bool) Switch {
-	if on {
-		return True
-	}
-	return False
-}

@@ -1,0 +1,84 @@
+package proto
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/sim/gpu"
+)
+
+// A dialect is a policy lowered for one architecture: the instructions and access bits that protocols emit.
+type dialect struct {
+	policy Policy
+
+	barrier sequence
+	fence   sequence // after a send
+	acquire sequence // after a poll
+	release sequence // before the second store of a pair
+
+	fifoLoad, fifoStore, userLoad, userStore script.Ref
+}
+
+// A sequence is lowered waits, barriers, write-backs and invalidates.
+type sequence []gpu.Op
+
+func newDialect(arch *gpu.Arch, chip *chip, p Policy) *dialect {
+	d := &dialect{policy: p, barrier: arch.SyncThreads(chip.barrierScope)}
+	load := lower(arch, gpu.PrimLoad, gpu.Acquire, gpu.System)
+	d.acquire = load[slices.IndexFunc(load, func(op gpu.Op) bool { return op.Kind == gpu.Load })+1:]
+	store := lower(arch, gpu.PrimStore, gpu.Release, gpu.System)
+	d.release = store[:len(store)-1]
+
+	switch p.PostSendFence {
+	case FenceOneWave: // ROCm/rccl#1766
+		d.fence = sequence{{Kind: gpu.Wait}, {Kind: gpu.Invalidate, Scope: gpu.System}}
+	case FenceCheap: // ROCm/rccl#1830
+		d.fence = append(sequence{{Kind: gpu.Wait}}, d.barrier...)
+	case FenceAgent:
+		d.fence = lower(arch, gpu.PrimFence, gpu.SeqCst, gpu.Agent)
+	case FenceSystem:
+		d.fence = lower(arch, gpu.PrimFence, gpu.SeqCst, gpu.System)
+	}
+
+	pair, halves := p.FIFOStore == StoreReleasePair, p.AccessWidth == Width8
+	d.fifoLoad = access(p.FIFOLoad == LoadSystem, p.FIFOLoad == LoadNT)
+	d.fifoStore = access(p.FIFOStore == StoreSystem || pair, p.FIFOStore == StoreNT)
+	d.fifoLoad.Halves, d.fifoStore.Halves, d.fifoStore.Release = halves, halves || pair, pair
+	u := p.UserAccess
+	d.userLoad = access(u == UserSystem || u == UserSystemLoad, u == UserNT || u == UserNTLoad)
+	d.userStore = access(u == UserSystem, u == UserNT)
+	return d
+}
+
+func access(system, nt bool) script.Ref {
+	if system {
+		return script.Ref{Scope: gpu.System}
+	}
+	return script.Ref{NT: nt}
+}
+
+// lower is for combinations that every architecture has.
+func lower(arch *gpu.Arch, p gpu.Primitive, order gpu.Order, scope gpu.Scope) sequence {
+	ops, err := arch.Lower(p, order, scope)
+	if err != nil {
+		panic(fmt.Sprintf("proto: lowering for %s: %v", arch.Name, err))
+	}
+	return ops
+}
+
+func (q sequence) emit(to []script.Instr, role script.Role, step string) []script.Instr {
+	for i := range q {
+		op, kind := &q[i], script.Wait
+		switch op.Kind {
+		case gpu.Barrier:
+			kind = script.Barrier
+		case gpu.Writeback:
+			kind = script.Writeback
+		case gpu.Invalidate:
+			kind = script.Invalidate
+		}
+		to = append(to, script.Instr{Kind: kind, Role: role, Scope: op.Scope, Loads: op.Loads, Stores: op.Stores, Step: step})
+	}
+	return to
+}

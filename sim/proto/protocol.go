@@ -1,0 +1,130 @@
+package proto
+
+import (
+	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/sim/gpu"
+)
+
+// A protocol implements every primitive, as the instructions for one slice.
+type protocol struct {
+	// geometry returns the real sizes.
+	geometry func(c *Collective) geometry
+	// emit appends a slice's instructions. The timed run calls it for every slice, so it must not allocate.
+	emit func(to []script.Instr, s slice) []script.Instr
+	// history, if set, returns what the steps before the first one have left in a FIFO.
+	history func(s *shape, sender *Policy) []byte
+}
+
+func protocols() map[Protocol]protocol {
+	return map[Protocol]protocol{
+		LL:     {geometry: llGeometry, emit: emitLL, history: llHistory},
+		LL128:  {geometry: ll128Geometry, emit: emitLL128},
+		Simple: {geometry: simpleGeometry, emit: emitSimple},
+	}
+}
+
+// A port is a stage bound to its GPU and its connections.
+type port struct {
+	stage
+	*dialect
+	shape            *shape
+	inbound, outward []*endpoint
+}
+
+// A slice is the part of a call that one wait and one post cover.
+type slice struct {
+	*port
+	primitive
+	input, output      gpu.Addr
+	bytes              int64
+	recvStep, sendStep uint64
+}
+
+// sources and targets return the connections that the slice uses.
+func (s *slice) sources() []*endpoint {
+	if s.does(receives) {
+		return s.inbound
+	}
+	return nil
+}
+
+func (s *slice) targets() []*endpoint {
+	if s.does(sends) {
+		return s.outward
+	}
+	return nil
+}
+
+// fifoRef returns the slot of a step, to be accessed in the given way.
+func (s *slice) fifoRef(way script.Ref, end *endpoint, step uint64) script.Ref {
+	way.Addr, way.Lines = end.fifo+gpu.Addr(s.shape.slot(step)), s.shape.lines
+	if way.Lines.Flags > 0 {
+		way.Flag = step + 1
+	}
+	return way
+}
+
+// move appends the slice's one bulk operation, if it has data.
+func (s *slice) move(to []script.Instr) []script.Instr {
+	if s.bytes == 0 {
+		return to
+	}
+	to = append(to, script.Instr{Kind: script.Bulk, Step: s.primitive.String()})
+	m := &to[len(to)-1].Move
+	m.Bytes, m.Scales, m.Completes = s.bytes, s.does(reduces), s.does(completes)
+	srcs, dsts := m.Srcs[:0], m.Dsts[:0]
+	if s.does(reads) {
+		srcs = append(srcs, s.userLoad)
+		srcs[0].Addr, srcs[0].Lines = s.input, s.shape.user
+	}
+	for _, end := range s.sources() {
+		srcs = append(srcs, s.fifoRef(s.fifoLoad, end, s.recvStep))
+	}
+	for _, end := range s.targets() {
+		dsts = append(dsts, s.fifoRef(s.fifoStore, end, s.sendStep))
+	}
+	if s.does(writes) {
+		dsts = append(dsts, s.userStore)
+		dsts[len(dsts)-1].Addr, dsts[len(dsts)-1].Lines = s.output, s.shape.user
+	}
+	m.NSrcs, m.NDsts = len(srcs), len(dsts)
+	return to
+}
+
+// await has the first wave poll a counter.
+func (s *slice) await(to []script.Instr, cell gpu.Addr, least uint64, scope gpu.Scope, step string) []script.Instr {
+	if s.policy.PollAcquire == True {
+		scope = gpu.System
+	}
+	to = append(to, script.Instr{Kind: script.Await, Role: script.First, Cell: cell, Value: least, Scope: scope, Step: step})
+	if s.policy.PollAcquire == True {
+		to = s.acquire.emit(to, script.First, "acquire after the poll")
+	}
+	return to
+}
+
+// awaitRoom waits until each receiver has freed the slot. A slot's first use needs no poll, as the sender's cached
+// copy of the head already allows it.
+func (s *slice) awaitRoom(to []script.Instr, scope gpu.Scope) []script.Instr {
+	filled, room := s.sendStep+uint64(s.shape.sliceSteps), uint64(s.shape.steps)
+	if filled <= s.shape.firstStep+room {
+		return to
+	}
+	for _, end := range s.targets() {
+		to = s.await(to, end.head, filled-room, scope, "wait for a free slot")
+	}
+	return to
+}
+
+// postHeads frees the slots that the slice has read.
+func (s *slice) postHeads(to []script.Instr) []script.Instr {
+	for _, end := range s.sources() {
+		to = post(to, end.head, s.recvStep+uint64(s.shape.sliceSteps), "post the head")
+	}
+	return to
+}
+
+// post has the last wave store a counter.
+func post(to []script.Instr, cell gpu.Addr, value uint64, step string) []script.Instr {
+	return append(to, script.Instr{Kind: script.Post, Role: script.Last, Cell: cell, Value: value, Scope: gpu.System, Step: step})
+}

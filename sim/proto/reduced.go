@@ -1,0 +1,183 @@
+package proto
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/collsim/collsim/internal/script"
+)
+
+// traits are the things about a shape on which a verdict can turn. They are read off the schedule's calls, so a new
+// schedule needs no code here.
+type traits struct {
+	// reusedWithin also means that a sender runs out of slots: it cannot end a launch without a head from that launch.
+	reusedWithin bool
+	reusedAcross bool
+	partialLine  bool // a slice ends inside one of its protocol's lines
+	sharedLine   bool // two chunks share a cache line of a user buffer
+	quietWave    bool // a wave that does not post moves data
+	postingWave  bool // and so does the one that posts
+	wraps        bool // an LL flag is 0
+	cleans       bool // a step is one of LL's clean-up steps
+}
+
+// A survey is the traits of a shape, and the counts behind them.
+type survey struct {
+	traits
+	chunks int64 // the most that a connection carries in a launch
+	slices int64 // the most in a chunk that hold data
+}
+
+func (c *Collective) survey(s *shape) survey {
+	var v survey
+	// Only the last channel and the last turn differ from the first.
+	ends := 2 * len(c.gpus)
+	for _, index := range []int{0, s.channels - 1} {
+		ch := c.channel(s, index)
+		for rank := range c.gpus {
+			for _, t := range c.schedule.teams(s, ch, rank) {
+				for _, st := range t.stages {
+					v.chunks = max(v.chunks, st.sends)
+					for i := 0; i < st.calls; i++ {
+						if i == ends {
+							i = max(i, st.calls-ends)
+						}
+						v.note(s, st.call(i), t.waves, c.params.DType.Size())
+					}
+				}
+			}
+		}
+	}
+	v.reusedWithin = v.chunks > s.depth()
+	v.reusedAcross = s.launches > 1 && v.chunks*int64(s.launches) > s.depth()
+	if c.params.Protocol == LL {
+		end := s.firstStep + uint64(v.chunks)*uint64(s.launches)
+		v.wraps, v.cleans = nextWrap(s.firstStep) < end, nextCleanup(s.firstStep) < end
+	}
+	return v
+}
+
+func (v *survey) note(s *shape, c call, waves, elem int) {
+	if c.bytes == 0 {
+		return
+	}
+	slice, line := s.sliceBytes(c.bytes, elem), int64(s.lines.Payload)
+	if line == 0 {
+		line = cacheLine
+	}
+	v.slices = max(v.slices, ceilDiv(c.bytes, slice))
+	v.partialLine = v.partialLine || c.bytes%line != 0 || slice < c.bytes && slice%line != 0
+	v.sharedLine = v.sharedLine || s.user.Locate(c.src)%cacheLine != 0 || s.user.Locate(c.dst)%cacheLine != 0
+	v.quietWave = v.quietWave || waves > 1
+	v.postingWave = v.postingWave || min(slice, c.bytes) > int64(waves-1)*s.waveBytes
+}
+
+// reducedShape returns the smallest shape with the traits of the real one. It has one channel, since channels share
+// no line and no queue.
+func (c *Collective) reducedShape() shape {
+	want := c.survey(&c.real)
+	s := c.real
+	s.channels, s.waves, s.launches = 1, min(s.waves, 2), min(s.launches, 2)
+	c.narrow(&s, want)
+	if c.real.blockBytes > 0 {
+		c.shorten(&s, want)
+	}
+	return s
+}
+
+// narrow gives each wave a cache line or two of a slice.
+func (c *Collective) narrow(s *shape, want survey) {
+	s.waveBytes = cacheLine
+	if payload := int64(s.lines.Payload); payload > 0 && cacheLine%payload != 0 {
+		// The real share is whole lines in both the FIFO and the user's buffer only because it is long. One cache
+		// line of the FIFO does not fill one of the buffer, so pad that.
+		s.waveBytes = cacheLine / int64(s.lines.Size) * payload
+		if !want.sharedLine {
+			s.user = script.Lines{Size: cacheLine, Payload: int32(s.waveBytes)}
+		}
+	}
+	s.slotBytes = s.waveBytes
+	if want.postingWave {
+		s.slotBytes *= int64(s.waves)
+	}
+	s.leastSlice, s.chunkBytes = s.slotBytes, s.slotBytes*max(want.slices, 1)
+	if want.sharedLine && s.waveBytes == cacheLine {
+		s.chunkBytes -= chunkAlign
+	}
+	if want.cleans {
+		s.slotBytes += int64(s.lines.Payload) // a line that only the clean-up writes
+	}
+}
+
+// shorten picks the fewest turns, launches and slots with which slots are reused as the real ones are.
+func (c *Collective) shorten(s *shape, want survey) {
+	const leastDepth = 2
+	s.blockBytes = 0
+	if want.partialLine {
+		s.blockBytes = -int64(c.params.DType.Size())
+	}
+	var chunks int64
+	addTurn := func() {
+		s.blockBytes += int64(c.schedule.chunks(len(c.gpus))) * s.chunkBytes
+		s.channelBytes = s.blockBytes
+		chunks = c.survey(s).chunks
+	}
+	addTurn()
+	depth := int64(leastDepth)
+	switch {
+	case want.reusedWithin:
+		for chunks <= depth {
+			addTurn()
+		}
+	case want.reusedAcross:
+		if depth = max(depth, chunks); chunks*int64(s.launches) <= depth {
+			s.launches++
+		}
+	default:
+		depth = max(depth, chunks*int64(s.launches))
+	}
+	s.steps = depth * s.chunkSteps()
+
+	// Start just short of the step that matters, which lands on a used slot only if it really does.
+	switch wrap := nextWrap(s.firstStep); {
+	case want.wraps && wrap-s.firstStep >= uint64(c.real.steps):
+		s.firstStep = wrap - uint64(s.steps)
+	case want.wraps:
+		s.firstStep = wrap
+	case want.cleans:
+		s.firstStep = nextCleanup(s.firstStep)
+	}
+}
+
+// describe puts a shape into a line.
+func (c *Collective) describe(s *shape) string {
+	v := c.survey(s)
+	parts := []string{
+		count(len(c.gpus), "rank", "ranks"), count(s.channels, "channel", "channels"), count(s.waves, "wave", "waves"),
+		count(s.launches, "launch", "launches"),
+		fmt.Sprintf("%d B in chunks of %d B", s.blockBytes, min(s.chunkBytes, s.channelBytes)),
+		fmt.Sprintf("FIFOs of %d chunks", s.depth()),
+	}
+	for _, t := range []struct {
+		has  bool
+		text string
+	}{
+		{v.reusedWithin, "slots reused within a launch"},
+		{v.reusedAcross, "slots reused across launches"},
+		{!v.reusedWithin && !v.reusedAcross, "no slot reused"},
+		{v.partialLine, "a partial line"},
+		{v.wraps, "a flag wrap"},
+	} {
+		if t.has {
+			parts = append(parts, t.text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

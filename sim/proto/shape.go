@@ -1,0 +1,107 @@
+package proto
+
+import "github.com/collsim/collsim/internal/script"
+
+const (
+	cacheLine = 128
+	laneBytes = 16 // of the widest access
+	fifoSteps = 8  // NCCL_STEPS
+)
+
+// A shape is every size of an instance. The real and the reduced instance differ in nothing else.
+type shape struct {
+	geometry
+	blockBytes   int64
+	channelBytes int64 // of each block; the last channel may have less
+	channels     int
+	waves        int
+	launches     int
+	firstStep    uint64
+	// user is how inputs and outputs lie in memory.
+	user script.Lines
+}
+
+// A geometry is how a protocol cuts up a FIFO. Sizes count payload.
+type geometry struct {
+	lines      script.Lines
+	steps      int64 // in the FIFO
+	sliceSteps int64
+	slices     int64 // in a chunk
+	slotBytes  int64 // the room for a slice
+	leastSlice int64 // a chunk is not cut finer than this
+	chunkBytes int64
+	waveBytes  int64 // what a wave takes of a slice at a time
+}
+
+func (g *geometry) chunkSteps() int64 { return g.slices * g.sliceSteps }
+
+// depth is how many chunks the FIFO holds.
+func (g *geometry) depth() int64 { return g.steps / g.chunkSteps() }
+
+// slotStride is the distance between slots, each of which starts a cache line.
+func (g *geometry) slotStride() int64 { return roundUp(g.lines.Wire(g.slotBytes), cacheLine) }
+
+func (g *geometry) fifoBytes() int64 { return g.steps / g.sliceSteps * g.slotStride() }
+
+// slot returns the offset in the FIFO of the slice that starts at a step.
+func (g *geometry) slot(step uint64) int64 {
+	return int64(step%uint64(g.steps)) / g.sliceSteps * g.slotStride()
+}
+
+// sliceBytes returns the length of a chunk's slices, of which the last ones may be short or empty.
+func (g *geometry) sliceBytes(chunk int64, elem int) int64 {
+	return min(max(roundUp(ceilDiv(chunk, g.slices), 16*int64(elem)), g.leastSlice), g.slotBytes)
+}
+
+// startStep is the step of the first slice: a launch begins on a whole chunk.
+func (s *shape) startStep() uint64 { return uint64(roundUp(int64(s.firstStep), s.chunkSteps())) }
+
+// A channel is one workgroup on each rank, and the part of each block that they move.
+type channel struct {
+	index         int
+	offset, bytes int64
+	ring          *ring
+	// weight is how many like channels it stands for.
+	weight int
+}
+
+func (c *Collective) channel(s *shape, index int) *channel {
+	offset := int64(index) * s.channelBytes
+	return &channel{
+		index: index, offset: offset, bytes: min(s.channelBytes, s.blockBytes-offset),
+		ring: c.rings[index%len(c.rings)], weight: 1,
+	}
+}
+
+// listChannels lists a shape's channels. With merge, those of one ring and one length become one.
+func (c *Collective) listChannels(s *shape, merge bool) []*channel {
+	var list []*channel
+	for i := range s.channels {
+		ch := c.channel(s, i)
+		if first := i % len(c.rings); merge && first < i && list[first].bytes == ch.bytes {
+			list[first].weight++
+			continue
+		}
+		list = append(list, ch)
+	}
+	return list
+}
+
+// realShape sizes the collective as RCCL launches it. RCCL's own division of a buffer among channels is not
+// modelled: we assume equal parts, in which every chunk starts a cache line.
+func (c *Collective) realShape() shape {
+	p, n := &c.params, len(c.gpus)
+	input, output := c.schedule.blocks(n)
+	elem := int64(p.DType.Size())
+	s := shape{
+		geometry:   c.protocol.geometry(c),
+		blockBytes: int64(p.Size) / int64(max(input, output)) / elem * elem,
+		waves:      p.Waves, launches: p.Launches, firstStep: p.FirstStep,
+	}
+	s.channelBytes = roundUp(ceilDiv(max(s.blockBytes, 1), int64(p.Channels)), int64(c.schedule.chunks(n))*cacheLine)
+	s.channels = int(max(ceilDiv(s.blockBytes, s.channelBytes), 1))
+	return s
+}
+
+func ceilDiv(x, by int64) int64 { return (x + by - 1) / by }
+func roundUp(x, to int64) int64 { return ceilDiv(x, to) * to }
