@@ -69,7 +69,7 @@ func (s *slice) move(to []script.Instr) []script.Instr {
 	if s.bytes == 0 {
 		return to
 	}
-	to = append(to, script.Instr{Kind: script.Bulk, Step: s.primitive.String()})
+	to = append(to, script.Instr{Kind: script.Bulk, Step: s.String()})
 	m := &to[len(to)-1].Move
 	m.Bytes, m.Scales, m.Completes = s.bytes, s.does(reduces), s.does(completes)
 	srcs, dsts := m.Srcs[:0], m.Dsts[:0]

@@ -2,6 +2,7 @@ package proto
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 
 	"github.com/collsim/collsim/internal/script"
@@ -18,6 +19,7 @@ type traits struct {
 	quietWave    bool // a wave that does not post moves data
 	postingWave  bool // and so does the one that posts
 	wraps        bool // an LL flag is 0
+	wrapsOnZeros bool // on a line that no step of the run has written
 	cleans       bool // a step is one of LL's clean-up steps
 }
 
@@ -38,6 +40,7 @@ func (c *Collective) survey(s *shape) survey {
 			for _, t := range c.schedule.teams(s, ch, rank) {
 				for _, st := range t.stages {
 					v.chunks = max(v.chunks, st.sends)
+					v.wrapsOnZeros = v.wrapsOnZeros || c.params.Protocol == LL && wrapsOnZeros(s, &st)
 					for i := 0; i < st.calls; i++ {
 						if i == ends {
 							i = max(i, st.calls-ends)
@@ -70,6 +73,27 @@ func (v *survey) note(s *shape, c call, waves, elem int) {
 	v.sharedLine = v.sharedLine || s.user.Locate(c.src)%cacheLine != 0 || s.user.Locate(c.dst)%cacheLine != 0
 	v.quietWave = v.quietWave || waves > 1
 	v.postingWave = v.postingWave || min(slice, c.bytes) > int64(waves-1)*s.waveBytes
+}
+
+// wrapsOnZeros reports whether the step whose flag is 0 fills more of its slot than the steps before it did.
+func wrapsOnZeros(s *shape, st *stage) bool {
+	const mostLaps = 1 << 12 // chunk lengths repeat long before this
+	wrap := int64(nextWrap(s.firstStep) - s.firstStep)
+	if wrap >= st.sends*int64(s.launches) {
+		return false
+	}
+	filled := func(step int64) int64 {
+		i := sort.Search(st.calls, func(i int) bool {
+			c := st.call(i)
+			return c.sent > step%st.sends || c.sent == step%st.sends && c.does(sends)
+		})
+		return s.lines.Wire(st.call(i).bytes)
+	}
+	var before int64
+	for step := wrap - s.steps; step >= max(0, wrap-mostLaps*s.steps); step -= s.steps {
+		before = max(before, filled(step))
+	}
+	return filled(wrap) > before
 }
 
 // reducedShape returns the smallest shape with the traits of the real one. It has one channel, since channels share
@@ -138,14 +162,14 @@ func (c *Collective) shorten(s *shape, want survey) {
 	}
 	s.steps = depth * s.chunkSteps()
 
-	// Start just short of the step that matters, which lands on a used slot only if it really does.
+	// Start at the step that matters, or one lap before it if it really meets only lines that were written.
 	switch wrap := nextWrap(s.firstStep); {
-	case want.wraps && wrap-s.firstStep >= uint64(c.real.steps):
-		s.firstStep = wrap - uint64(s.steps)
-	case want.wraps:
+	case want.wrapsOnZeros:
 		s.firstStep = wrap
+	case want.wraps:
+		s.firstStep = wrap - uint64(s.steps)
 	case want.cleans:
-		s.firstStep = nextCleanup(s.firstStep)
+		s.firstStep = min(nextCleanup(s.firstStep), wrap-uint64(chunks)*uint64(s.launches))
 	}
 }
 
