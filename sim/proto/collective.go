@@ -7,7 +7,6 @@
 package proto
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/collsim/collsim/internal/diag"
@@ -29,6 +28,18 @@ type Collective struct {
 	rings    []*ring
 	real     shape
 	warnings []string
+
+	sizes sizes
+	// noLocalTransport says that the ranks of one node also talk through the network.
+	noLocalTransport bool
+}
+
+// sizes are the byte counts that RCCL's variables change. Zero is RCCL's default.
+type sizes struct {
+	simple, ll, ll128 int64 // of a whole FIFO
+	netChunk          int64 // of a send over the network
+	// ginThreshold is the longest put that goes by plain stores. It is negative if none does.
+	ginThreshold int64
 }
 
 // New checks cfg and resolves it for the GPUs, whose indices are the ranks.
@@ -50,14 +61,18 @@ func New(cfg Config, gpus []gpu.Device, assume gpu.Assumptions) (*Collective, er
 	}
 
 	p := &c.params
-	p.Algorithm, p.Transport = cmp.Or(p.Algorithm, Ring), cmp.Or(p.Transport, TransportP2P)
-	if c.schedule, err = findSchedule(p.Op, p.Algorithm); err != nil {
+	c.sizes = env.sizes
+	c.chooseTransport(env)
+	c.tune(env)
+	if c.schedule, err = findSchedule(p.Op, p.Algorithm, p.Protocol); err != nil {
 		return nil, err
 	}
-	if p.Protocol == ProtocolAuto {
-		p.Protocol = c.chooseProtocol(env.protocols)
-	}
 	c.protocol, c.rings = protocols()[p.Protocol], c.findRings()
+	if env.rings != nil && p.Algorithm == Ring && p.Protocol != GIN && !c.bySendRecv() {
+		c.rings = env.rings
+	} else if env.rings != nil {
+		c.warn("env.NCCL_RINGS was ignored: this %s does not run on a ring", p.Op)
+	}
 	c.chooseLaunch(env)
 	c.real = c.realShape()
 	p.Channels = c.real.channels
@@ -65,12 +80,9 @@ func New(cfg Config, gpus []gpu.Device, assume gpu.Assumptions) (*Collective, er
 		c.warn("only %d of the %d channels have data at this size", p.Channels, asked)
 	}
 
-	policy := cfg.Policy
-	if p.Protocol == Simple {
-		policy.PostSendFence = cmp.Or(policy.PostSendFence, env.fence)
-	}
+	c.limitHDPFlush(env)
 	for _, chip := range c.chips {
-		c.policies = append(c.policies, chip.resolve(policy, p.Protocol, p.Registered))
+		c.policies = append(c.policies, chip.resolve(c.askedPolicy(env, chip), p.Protocol, p.Registered))
 	}
 	if err := c.validateResolved(); err != nil {
 		return nil, err
@@ -84,6 +96,8 @@ func (c *Collective) warn(format string, args ...any) {
 }
 
 func (c *Collective) nodes() int { return c.gpus[len(c.gpus)-1].Node + 1 }
+
+func (c *Collective) gdr() bool { return c.params.GDR != False }
 
 // bytes is the size that is really moved: a whole number of elements in each block.
 func (c *Collective) bytes() Size {

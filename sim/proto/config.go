@@ -23,7 +23,7 @@ type Config struct {
 // DefaultConfig returns a 1 MiB all-reduce as RCCL ships it.
 func DefaultConfig() Config {
 	return Config{
-		Collective: Params{Size: 1 << 20, Launches: 1, GDR: true},
+		Collective: Params{Size: 1 << 20, Launches: 1},
 		Memory:     Memory{FIFO: gpu.Uncached, Flags: gpu.Uncached, User: gpu.Coarse},
 	}
 }
@@ -44,7 +44,7 @@ type Params struct {
 	Channels   int               `key:"channels" zero:"auto" min:"1" max:"256"`
 	Waves      int               `key:"waves" zero:"auto" min:"1" max:"32"`
 	Transport  Transport         `key:"transport"`
-	GDR        bool              `key:"gdr"`
+	GDR        Switch            `key:"gdr"`
 	Registered bool              `key:"registered"`
 	InPlace    bool              `key:"in_place"`
 	LaunchMode timing.LaunchMode `key:"launch_mode"`

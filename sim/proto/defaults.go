@@ -16,21 +16,58 @@ type chip struct {
 	wholeChunks bool
 	// peerChannels is the channels for each xGMI peer. RCCL's figures are for 8 GPUs; we assume that fewer get a share.
 	peerChannels, mostChannels int
-	// llUpTo, if set, is the size up to which an all-reduce uses LL whatever the tuning model says.
-	llUpTo Size
+	// netChannels is the channels for each rank of a node, when there are several nodes.
+	netChannels int
+	// nodeLimits and netLimits overrule the tuning model, on one node and on several.
+	nodeLimits, netLimits map[Op]limits
+	seen                  *observation
+	// ll128FenceSwitch says that the fence switch governs LL128 too.
+	ll128FenceSwitch bool
 
 	shipped map[Protocol]Policy
 	// registeredLL128 is LL128's user access with registered buffers.
 	registeredLL128 UserAccess
 }
 
+// limits are the largest sizes that get each protocol, in bytes: of the whole buffer for an all-reduce, and else of
+// a rank's share. Simple is used above them.
+type limits struct {
+	ll, ll128 float64
+	llAlone   float64 // replaces ll, if set, where LL128 is not enabled
+	thenModel bool    // above ll, the tuning model decides
+}
+
+// An observation is a rule fitted to what RCCL logged for an all-reduce on one node, where that differs from what we
+// can derive from its source (github.com/ylerman-dn/amd-dev, results-tuning: RCCL 2.28.3 on MI355X).
+type observation struct {
+	ranks    int
+	treeUpTo Size // in LL
+	// flaggedBytes and simpleBytes are the least work of a channel, and cellBytes the unit in which it is dealt.
+	flaggedBytes, simpleBytes, cellBytes int64
+	mostChannels                         int64
+	// From wideFrom bytes RCCL's WarpSpeed mode has wideChannels. We give each of them a workgroup.
+	wideFrom, wideChannels int64
+}
+
 func chips() map[string]*chip {
 	row := func(fence Fence, acquire Switch, store FIFOStore, load FIFOLoad, user UserAccess) Policy {
 		return Policy{PostSendFence: fence, PollAcquire: acquire, FIFOStore: store, FIFOLoad: load, UserAccess: user}
 	}
+	gfx120xLimits := map[Op]limits{
+		AllReduce: {ll: 16384}, AllGather: {ll: 98304}, ReduceScatter: {ll: 98304}, Reduce: {ll: 8192}, Broadcast: {ll: 1536},
+	}
 	return map[string]*chip{
 		"gfx942": {
 			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, wholeChunks: true, peerChannels: 8, mostChannels: 128,
+			netChannels: 8,
+			nodeLimits:  map[Op]limits{ReduceScatter: {ll: 352128, thenModel: true}},
+			netLimits: map[Op]limits{
+				AllReduce:     {ll: 524288, ll128: 4415057},
+				AllGather:     {ll: 98304, ll128: 5046272},
+				ReduceScatter: {ll: 131072, ll128: 3211264, llAlone: 655360},
+				Reduce:        {ll: 4096, ll128: 16 << 20},
+				Broadcast:     {ll: 8192, ll128: 32 << 20},
+			},
 			shipped: map[Protocol]Policy{
 				Simple: row(FenceCheap, False, StoreSystem, LoadSystem, UserSystem),
 				LL:     row(FenceNone, False, StorePlain, LoadNT, UserSystem),
@@ -40,6 +77,19 @@ func chips() map[string]*chip {
 		},
 		"gfx950": {
 			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, wholeChunks: true, peerChannels: 16, mostChannels: 128,
+			netChannels: 6, // the published runs on two nodes of eight used at most 48
+			nodeLimits:  map[Op]limits{AllGather: {ll: 88448, thenModel: true}, ReduceScatter: {ll: 1 << 20, thenModel: true}},
+			netLimits: map[Op]limits{
+				AllReduce:     {ll: 262144, ll128: 70640910},
+				AllGather:     {ll: 65536, ll128: 8 << 20},
+				ReduceScatter: {ll: 65536, ll128: 8 << 20},
+				Reduce:        {ll: 16383, ll128: 16 << 20},
+				Broadcast:     {ll: 2048, ll128: 16 << 20},
+			},
+			seen: &observation{
+				ranks: 8, treeUpTo: 256 << 10, flaggedBytes: 16 << 10, simpleBytes: 32 << 10, cellBytes: 8 << 10,
+				mostChannels: 56, wideFrom: 64 << 20, wideChannels: 224,
+			},
 			shipped: map[Protocol]Policy{
 				Simple: row(FenceSystem, True, StoreSystem, LoadSystem, UserSystem), // ROCm/rocm-systems#10339, #6497
 				LL:     row(FenceNone, False, StorePlain, LoadNT, UserSystem),
@@ -49,6 +99,7 @@ func chips() map[string]*chip {
 		},
 		"gfx1250": {
 			barrierScope: gpu.Workgroup, ll128Line: 128, ll128: true, ll128Default: true, peerChannels: 37, mostChannels: 256,
+			netChannels: 8, ll128FenceSwitch: true, // its tuning table is not public, so the model alone decides
 			shipped: map[Protocol]Policy{
 				Simple: row(FenceCheap, True, StoreSystem, LoadSystem, UserSystem),
 				LL:     row(FenceNone, False, StoreSystem, LoadSystem, UserSystem), // ROCm/rocm-systems#10969, #11152
@@ -57,7 +108,8 @@ func chips() map[string]*chip {
 			registeredLL128: UserSystem,
 		},
 		"gfx1201": {
-			barrierScope: gpu.Agent, ll128Line: 64, peerChannels: 8, mostChannels: 32, llUpTo: 16384,
+			barrierScope: gpu.Agent, ll128Line: 64, peerChannels: 8, mostChannels: 32,
+			netChannels: 4, nodeLimits: gfx120xLimits, netLimits: gfx120xLimits,
 			shipped: map[Protocol]Policy{
 				Simple: row(FenceSystem, True, StoreNT, LoadNT, UserNT),
 				LL:     row(FenceNone, False, StoreReleasePair, LoadNT, UserNT), // ROCm/rocm-systems#7183
@@ -72,6 +124,11 @@ func chips() map[string]*chip {
 // assumptions or another policy.
 func (c *chip) resolve(p Policy, protocol Protocol, registered bool) Policy {
 	shipped := c.shipped[protocol]
+	if protocol == GIN { // it has no FIFO, and reads its window with plain loads
+		shipped = Policy{
+			PostSendFence: FenceNone, PollAcquire: True, FIFOStore: StorePlain, FIFOLoad: LoadPlain, UserAccess: UserPlain,
+		}
+	}
 	if protocol == LL128 && registered {
 		shipped.UserAccess = c.registeredLL128
 	}

@@ -1,9 +1,10 @@
 package proto
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,76 +14,166 @@ import (
 
 // An environment is what RCCL's variables ask for. It has a say only in keys that are left at auto.
 type environment struct {
-	fence                       Fence
-	protocols                   []Protocol // nil for no limit
+	// protocols and algorithms list what each operation may use; nil is no limit.
+	protocols  map[Op][]Protocol
+	algorithms map[Op][]Algorithm
+	forceLL128 bool
+	p2pLLBytes int64
+	rings      []*ring
+
 	leastChannels, mostChannels int
+	threads, blockThreads       int
+	sizes                       sizes
+
+	noP2P, noSHM bool
+	gdr          Switch
+
+	fence, oldFence                   Fence // under the switch's present name, and under its first
+	hdpFlush, noFlush, writeReadFlush bool
 }
 
-// variables lists the variables that have a meaning here, each with its reader.
-func (e *environment) variables() map[string]func(value string) error {
-	return map[string]func(string) error{
-		"RCCL_GFX9_CHEAP_FENCE_OFF":      e.readFence,
-		"RCCL_CHEAP_POST_SEND_FENCE_OFF": e.readFence,
-		"NCCL_PROTO":                     e.readProtocols,
-		"NCCL_MIN_NCHANNELS":             readCount(&e.leastChannels),
-		"NCCL_MAX_NCHANNELS":             readCount(&e.mostChannels),
+// A reader stores a variable's value. If the value is bad, it returns what a good one is.
+type reader func(value string) (want string)
+
+// variables lists the variables that have a meaning here.
+func (c *Collective) variables(e *environment) map[string]reader {
+	return map[string]reader{
+		"NCCL_PROTO":              readAllowed(&e.protocols, []Protocol{LL, LL128, Simple}),
+		"NCCL_ALGO":               readAllowed(&e.algorithms, []Algorithm{Ring, Tree}),
+		"RCCL_LL128_FORCE_ENABLE": readFlag(&e.forceLL128),
+		"NCCL_P2P_LL_THRESHOLD":   readNumber(&e.p2pLLBytes, 0, mostFIFOBytes, 1),
+		"NCCL_RINGS":              readRings(&e.rings, len(c.gpus)),
+
+		"NCCL_MIN_NCHANNELS":     readNumber(&e.leastChannels, 0, math.MaxInt32, 1),
+		"NCCL_MAX_NCHANNELS":     readNumber(&e.mostChannels, 1, math.MaxInt32, 1),
+		"NCCL_NTHREADS":          readThreads(&e.threads, c.gpus[0].Arch.WaveSize),
+		"RCCL_THREADS_PER_BLOCK": readThreads(&e.blockThreads, c.gpus[0].Arch.WaveSize),
+
+		"NCCL_BUFFSIZE":                 readFIFOBytes(&e.sizes.simple),
+		"NCCL_LL_BUFFSIZE":              readFIFOBytes(&e.sizes.ll),
+		"NCCL_LL128_BUFFSIZE":           readFIFOBytes(&e.sizes.ll128),
+		"NCCL_P2P_NET_CHUNKSIZE":        readFIFOBytes(&e.sizes.netChunk),
+		"NCCL_GIN_ANVIL_SDMA_THRESHOLD": e.readGINThreshold,
+
+		"NCCL_P2P_DISABLE":   readFlag(&e.noP2P),
+		"NCCL_SHM_DISABLE":   readFlag(&e.noSHM),
+		"NCCL_NET_GDR_LEVEL": e.readGDRLevel,
+
+		"RCCL_CHEAP_POST_SEND_FENCE_OFF":             readFence(&e.fence),
+		"RCCL_GFX9_CHEAP_FENCE_OFF":                  readFence(&e.oldFence),
+		"RCCL_NET_HDP_FLUSH":                         readFlag(&e.hdpFlush),
+		"NCCL_GDR_FLUSH_DISABLE":                     readFlag(&e.noFlush),
+		"RCCL_GDR_FLUSH_GPU_MEM_NO_RELAXED_ORDERING": readFlag(&e.writeReadFlush),
+	}
+}
+
+// A fixedVariable is one of RCCL's that changes nothing here.
+type fixedVariable struct {
+	simulated string // the value that needs no warning, if there is one
+	advice    string
+}
+
+func fixedVariables() map[string]fixedVariable {
+	return map[string]fixedVariable{
+		"NCCL_CUMEM_ENABLE":         {"0", "to model VMM memory that acts as cached, set memory.fifo"},
+		"NCCL_LOCAL_REGISTER":       {"", "collective.registered says whether buffers are registered"},
+		"NCCL_NET_GDR_READ":         {"1", "collective.gdr governs both ends of a connection"},
+		"NCCL_TOPO_FILE":            {"", "the topology key describes the node"},
+		"RCCL_DDA_ENABLE":           {"0", "the direct-access kernels are never used"},
+		"NCCL_GIN_TYPE":             {"7", "gin always uses the Anvil SDMA back end"},
+		"NCCL_GDRCOPY_ENABLE":       {"0", "a network connection's counters are always in host memory"},
+		"NCCL_GDRCOPY_FLUSH_ENABLE": {"0", "policy.net_flush lists the flushes"},
+		"RCCL_LL128_CONFIRM_RELOAD": {"0", "LL128 never reloads a line whose flag matched"},
 	}
 }
 
 func (c *Collective) readEnv() (*environment, error) {
-	e := &environment{}
-	known := e.variables()
+	e := &environment{p2pLLBytes: p2pLLBytes, writeReadFlush: true}
+	known, fixed := c.variables(e), fixedVariables()
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(c.cfg.Env)) {
-		read, ok := known[name]
-		if !ok {
+		value := strings.TrimSpace(c.cfg.Env[name])
+		if read, ok := known[name]; ok {
+			if want := read(value); want != "" {
+				errs = append(errs, diag.Keyf("env."+name, "%s cannot be %q", name, value).WithHint("give %s", want))
+			}
+		} else if v, ok := fixed[name]; !ok {
 			c.warn("env.%s is not modelled, and was ignored; the nearest that is modelled is %s",
 				name, diag.Nearest(name, slices.Sorted(maps.Keys(known))))
-			continue
-		}
-		if err := read(strings.TrimSpace(c.cfg.Env[name])); err != nil {
-			errs = append(errs, diag.Keyf("env."+name, "%s: %v", name, err))
+		} else if value != v.simulated || value == "" {
+			c.warn("env.%s is not modelled, and was ignored: %s", name, v.advice)
 		}
 	}
 	return e, errors.Join(errs...)
 }
 
-// readFence takes 0 as automatic, 2 as the cheap fence and any other number as the full one.
-func (e *environment) readFence(value string) error {
-	switch n, err := strconv.Atoi(value); {
-	case err != nil:
-		return fmt.Errorf("%q is not 0 (automatic), 1 (the full fence) or 2 (the cheap one)", value)
-	case n == 2:
-		e.fence = FenceCheap
-	case n != 0:
-		e.fence = FenceSystem
+// chooseTransport falls back as RCCL does: from P2P to shared memory, and from that to the network.
+func (c *Collective) chooseTransport(env *environment) {
+	p := &c.params
+	p.GDR = cmp.Or(p.GDR, env.gdr, True)
+	switch {
+	case p.Transport != TransportAuto:
+	case !env.noP2P:
+		p.Transport = TransportP2P
+	case p.Protocol == GIN:
+		p.Transport = TransportP2P
+		c.warn("env.NCCL_P2P_DISABLE was ignored: gin uses none of RCCL's transports")
+	default:
+		p.Transport, c.noLocalTransport = TransportSHM, env.noSHM
+		if env.noSHM {
+			c.warn("P2P and shared memory are both disabled, so the network stands in for collective.transport")
+		}
 	}
-	return nil
 }
 
-// readProtocols takes a list of those allowed or, after a ^, of those that are not.
-func (e *environment) readProtocols(value string) error {
-	all := []Protocol{LL, LL128, Simple}
-	list, exclude := strings.CutPrefix(value, "^")
-	named := map[Protocol]bool{}
-	for name := range strings.SplitSeq(list, ",") {
-		i := slices.IndexFunc(all, func(p Protocol) bool { return strings.EqualFold(p.String(), strings.TrimSpace(name)) })
-		if i < 0 {
-			return fmt.Errorf("%q is not LL, LL128 or Simple", name)
-		}
-		named[all[i]] = true
+// askedPolicy is the scenario's policy for one chip, with the variables' choices in place of auto.
+func (c *Collective) askedPolicy(env *environment, chip *chip) Policy {
+	p := c.cfg.Policy
+	if c.params.Protocol == Simple || c.params.Protocol == LL128 && chip.ll128FenceSwitch {
+		p.PostSendFence = cmp.Or(p.PostSendFence, env.fence, env.oldFence)
 	}
-	if e.protocols = slices.DeleteFunc(all, func(p Protocol) bool { return named[p] == exclude }); len(e.protocols) == 0 {
-		return errors.New("every protocol is excluded")
+	if env.hdpFlush {
+		p.HDPFlush = cmp.Or(p.HDPFlush, True)
 	}
-	return nil
+	if env.noFlush {
+		p.NetFlush = cmp.Or(p.NetFlush, NetFlushNone)
+	} else if !env.writeReadFlush {
+		p.NetFlush = cmp.Or(p.NetFlush, NetFlushRead)
+	}
+	return p
 }
 
-func readCount(into *int) func(string) error {
-	return func(value string) (err error) {
-		if *into, err = strconv.Atoi(value); err != nil || *into < 1 {
-			return fmt.Errorf("%q is not a whole number of at least 1", value)
-		}
-		return nil
+// limitHDPFlush deals with policy.hdp_flush being wider than the variable, which reaches only the proxy. A sender's
+// flush that RCCL would not make could hide a failure.
+func (c *Collective) limitHDPFlush(env *environment) {
+	if !env.hdpFlush || c.cfg.Policy.HDPFlush != Auto || c.params.Transport != TransportP2P || c.xgmiInNodes() {
+		return
 	}
+	if c.nodes() == 1 {
+		env.hdpFlush = false
+		c.warn("env.RCCL_NET_HDP_FLUSH was ignored: it acts on the network, and policy.hdp_flush on PCIe peers too")
+		return
+	}
+	c.warn("env.RCCL_NET_HDP_FLUSH set policy.hdp_flush, so senders also flush their PCIe peers, which RCCL's do not")
+}
+
+// readGDRLevel takes any distance but the least as near enough: we assume that each GPU has a NIC beside it.
+func (e *environment) readGDRLevel(value string) string {
+	level, err := strconv.Atoi(value)
+	if err != nil {
+		level = slices.Index([]string{"LOC", "PIX", "PXB", "PHB", "SYS"}, strings.ToUpper(value))
+	}
+	if level < 0 {
+		return "0 or LOC for staging in host memory; a higher level, PIX, PXB, PHB or SYS for GDR"
+	}
+	if e.gdr = True; level == 0 {
+		e.gdr = False
+	}
+	return ""
+}
+
+func (e *environment) readGINThreshold(value string) string {
+	want := readNumber(&e.sizes.ginThreshold, 0, mostFIFOBytes, 1)(value)
+	e.sizes.ginThreshold = cmp.Or(e.sizes.ginThreshold, -1)
+	return want
 }
