@@ -27,7 +27,9 @@ func (c *Collective) chooseLaunch(env *environment) {
 	switch {
 	case p.Protocol == GIN:
 		channels = 1
-	case c.bySendRecv():
+	case p.Op == AllToAll: // each peer's send brings channels of its own
+		channels = min(most, int64(len(c.gpus))*ceilDiv(c.peerBytes(), p2pLLBytes))
+	case p.Op == SendRecv:
 		channels = min(most, ceilDiv(c.peerBytes(), p2pLLBytes))
 	default:
 		work := c.threadBytes()

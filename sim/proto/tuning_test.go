@@ -113,6 +113,7 @@ func TestLaunchShape(t *testing.T) {
 		{job{arch: "gfx942", nodes: 2, ranks: 16, size: 1 << 30}, 64, 4},
 		{job{arch: "gfx950", nodes: 2, ranks: 16, size: 1 << 30}, 48, 4},
 		{job{arch: "gfx1250", ranks: 8, size: 1 << 30}, 256, 8},
+		{job{arch: "gfx950", ranks: 8, op: AllToAll, size: 128 << 10}, 16, 4},
 		{job{arch: "gfx950", ranks: 8, op: AllToAll, size: 1 << 20, change: gin}, 1, 4},
 		{job{arch: "gfx942", ranks: 2, size: 1 << 30, env: Env{"NCCL_MIN_NCHANNELS": "32"}}, 32, 4},
 		{job{arch: "gfx950", ranks: 8, size: 1 << 30, env: few}, 2, 2},
