@@ -10,7 +10,7 @@ import (
 // DType is an element type. Elements are little-endian.
 type DType uint8
 
-// The element types. The two of 8 bits stand for their OCP encodings.
+// The element types. The two of 8 bits stand for their OCP encodings: see In.
 const (
 	F32 DType = iota
 	F16
@@ -24,13 +24,16 @@ const (
 	U64
 	FP8E4M3
 	FP8E5M2
+	// No scenario can name these: the API has one name for both encodings.
+	e4m3FNUZ
+	e5m2FNUZ
 )
 
 // Names lists the spellings, by value.
 func (DType) Names() []string {
 	return []string{"f32", "f16", "bf16", "f64", "i8", "u8", "i32", "u32", "i64", "u64", "fp8_e4m3", "fp8_e5m2"}
 }
-func (t DType) String() string { return t.Names()[t] }
+func (t DType) String() string { return t.Names()[t.In(OCP)] }
 
 // Aliases maps the names that rccl-tests uses to ours.
 func (DType) Aliases() map[string]string {
@@ -41,7 +44,7 @@ func (DType) Aliases() map[string]string {
 }
 
 // Size is the bytes in an element.
-func (t DType) Size() int { return [...]int{4, 2, 2, 8, 1, 1, 4, 4, 8, 8, 1, 1}[t] }
+func (t DType) Size() int { return [...]int{4, 2, 2, 8, 1, 1, 4, 4, 8, 8, 1, 1, 1, 1}[t] }
 
 // Float reports whether t is a floating-point type.
 func (t DType) Float() bool { return t < I8 || t > U64 }

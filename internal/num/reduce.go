@@ -21,6 +21,30 @@ type Arithmetic struct {
 	DType     DType
 	Reduction Reduction
 	Ranks     int
+	// Saturate clamps a finite FP8 result to the largest value. Wider types never do.
+	Saturate bool
+	// PackedScale says that an FP8 average's 1/n arrives as an OCP byte, and not as an f32 (ROCm/rocm-systems#10374).
+	PackedScale bool
+}
+
+// Factor is the 1/n by which a floating-point average multiplies each input.
+func (a Arithmetic) Factor() float64 {
+	if a.DType == F64 {
+		return 1 / float64(a.Ranks)
+	}
+	factor := float64(1 / float32(a.Ranks))
+	if a.PackedScale && a.DType.FP8() {
+		return a.DType.format().decode(a.DType.In(OCP).format().encode(factor, true))
+	}
+	return factor
+}
+
+func (a Arithmetic) round(dst []byte, x float64) {
+	if a.Saturate {
+		a.DType.EncodeSaturating(dst, x)
+	} else {
+		a.DType.Encode(dst, x)
+	}
 }
 
 // Scale prepares a rank's own input: a floating-point average multiplies it by 1/n, in f32 unless the type is f64.
@@ -29,11 +53,11 @@ func (a Arithmetic) Scale(input []byte) {
 	if a.Reduction != Avg || !t.Float() {
 		return
 	}
-	for ; len(input) > 0; input = input[t.Size():] {
+	for factor := a.Factor(); len(input) > 0; input = input[t.Size():] {
 		if x := t.Decode(input); t == F64 {
-			t.Encode(input, x*(1/float64(a.Ranks)))
+			t.Encode(input, x*factor)
 		} else {
-			t.Encode(input, float64(float32(x)*(1/float32(a.Ranks))))
+			a.round(input, float64(float32(x*factor)))
 		}
 	}
 }
@@ -45,7 +69,7 @@ func (a Arithmetic) Combine(acc, src []byte) {
 		switch {
 		case t.Float():
 			// Rounding twice is harmless: f64 has more than twice the precision of any narrower type.
-			t.Encode(acc, combine(a.Reduction, t.Decode(acc), t.Decode(src)))
+			a.round(acc, combine(a.Reduction, t.Decode(acc), t.Decode(src)))
 		case t.Signed():
 			t.EncodeInt(acc, combine(a.Reduction, t.DecodeInt(acc), t.DecodeInt(src)))
 		default:

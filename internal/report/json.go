@@ -18,6 +18,8 @@ type resultJSON struct {
 	Search   *searchJSON        `json:"search,omitempty"`
 	Failure  *verify.Failure    `json:"failure,omitempty"`
 	Outcomes []map[string]int64 `json:"outcomes,omitempty"`
+	Output   []elementJSON      `json:"output,omitempty"`
+	Numerics *numericsJSON      `json:"numerics,omitempty"`
 	Latency  *latencyJSON       `json:"latency,omitempty"`
 	resolvedJSON
 }
@@ -87,6 +89,7 @@ func newResultJSON(r *runner.Result) resultJSON {
 			out.Outcomes = append(out.Outcomes, outcome)
 		}
 	}
+	out.Output, out.Numerics = newNumericsJSON(r.Trial)
 	if l := r.Latency; l != nil {
 		out.Latency = &latencyJSON{rounded(l.US), rounded(l.AlgBW), rounded(l.BusBW), l.Calibrated, r.Verdict.Failed(), map[string]float64{}}
 		for _, share := range l.Breakdown {

@@ -16,12 +16,15 @@ func (p Printer) Run(r *runner.Result) error {
 	return p.print(newResultJSON(r), func(pg *page) {
 		pg.heading(&r.Resolved)
 		pg.labelled("verdict", pg.paint(verdictStyle(r.Verdict), r.Verdict.String())+"  "+coverage(r))
-		if r.Verdict != verify.Unchecked {
+		if r.Trial != nil && r.Trial.Decided {
+			pg.field("", instance(r.Trial.Instance))
+		} else if r.Verdict != verify.Unchecked {
 			pg.field("", limit(r), instance(r.Instance))
 		}
 		if r.Latency != nil {
 			pg.latency(r.Latency, r.Verdict.Failed())
 		}
+		pg.numerics(r)
 		pg.notes(&r.Resolved)
 		if r.Failure != nil {
 			pg.story(r.Failure)
@@ -74,6 +77,8 @@ func coverage(r *runner.Result) string {
 	switch {
 	case r.Verdict == verify.Unchecked:
 		return "explore.mode is off, so no schedule was tried"
+	case r.Trial != nil && r.Trial.Decided:
+		return "found in one plain run with " + dataName(r)
 	case r.Verdict.Failed() && done == "":
 		return "found at once"
 	case r.Verdict.Failed():

@@ -35,6 +35,8 @@ type Result struct {
 	verify.Result
 	// Observed names the columns of Outcomes.
 	Observed []string
+	// Trial is nil for a program, and if nothing was searched.
+	Trial *Trial
 	// Latency is nil for a program.
 	Latency *Latency
 }

@@ -130,6 +130,9 @@ func (j *Job) search(ctx context.Context, r *Result) error {
 		Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States,
 	})
 	r.Observed = program.Observe
+	if j.collective != nil {
+		j.try(r)
+	}
 	return nil
 }
 
