@@ -24,6 +24,7 @@ timing: # not fitted to any measured collective
   pcie_latency_ns: 700 # guessed
   pcie_efficiency: 0.9 # guessed
   hdp_flush_ns: 1000 # guessed: ROCm/rccl pull 1434 speaks of a microsecond
+  sdma_packet_ns: 2000 # ROCm/mori, SDMA guide; assumed of this GPU too
   proxy_ns: 500 # guessed
   network_latency_ns: 3000 # guessed
   nic_efficiency: 0.9 # guessed

@@ -40,9 +40,17 @@ const (
 	Writeback              // Scope
 	Invalidate             // Scope
 	HDPFlush               // Unit is the GPU
-	NICWrite               // Move (one source, one destination, copied as it is), Relaxed
-	NICRead                // Cell
-	NICWait                //
+	// NICWrite copies Move's one source to its one destination, by the shared queue Unit, having polled the source
+	// if that has flags. If Cell is set, the far end learns of the write by Value in it. It also reads Relaxed.
+	NICWrite
+	NICRead   // Cell, Unit
+	NICWait   // Unit
+	SDMACopy  // Move, as for NICWrite; Unit is the queue
+	SDMAQuiet // Unit
+	Signal    // add 1 to Cell at Scope, which makes it Value
+	Mark      // set Value's bits in Cell at Scope
+	Read      // load Cell at Scope into the wave's one register
+	Unmark    // clear the register's bits in Cell at Scope
 )
 
 // Role is which waves of a group run an instruction.
@@ -67,7 +75,9 @@ type Instr struct {
 	Unit  int
 	Cell  gpu.Addr
 	Value uint64
-	Move  Move
+	// When, if not 0, skips the instruction unless the register has one of these bits. The timed run takes them as set.
+	When uint64
+	Move Move
 	// Step says what this is for, in a few constant words such as "post the tail".
 	Step string
 }
@@ -78,9 +88,8 @@ const MaxRefs = 4
 // Move loads the sources, reduces them in order, and stores the result to each destination. With no source it
 // stores zeros.
 type Move struct {
-	// Scales says that the first source is a rank's own input to a reduction, and Completes that the result lacks no
-	// rank's. An average divides at one or the other.
-	Scales, Completes bool
+	// Completes says that the result of a reduction lacks no rank's input.
+	Completes bool
 
 	Bytes        int64 // of payload
 	NSrcs, NDsts int
@@ -94,6 +103,8 @@ type Ref struct {
 	Flag  uint64
 	Scope gpu.Scope
 	NT    bool
+	// Term says that a source is one rank's input to a reduction, which an average scales.
+	Term bool
 	// Halves splits each access in two: the low 8 bytes of every lane's 16, and then the high 8.
 	Halves bool
 	// Release makes the store of the high halves a release, which costs a write-back and a wait for each access.
@@ -107,12 +118,17 @@ type Lines struct {
 	// Flags is the number of equal parts in a line, each of which ends in a flag. With none the rest of the line is
 	// padding, which only the search's reduced instance has.
 	Flags int32
+	// Block, if set, is the payload after which padding fills the line, however little it holds.
+	Block int32
 }
 
 // Locate returns where a byte of payload lies.
 func (l Lines) Locate(offset int64) int64 {
 	if l.Size == 0 {
 		return offset
+	}
+	if block := int64(l.Block); block > 0 && offset >= block {
+		return offset/block*l.Wire(block) + l.Locate(offset%block)
 	}
 	parts := max(l.Flags, 1)
 	size, payload := int64(l.Size/parts), int64(l.Payload/parts)
@@ -123,6 +139,9 @@ func (l Lines) Locate(offset int64) int64 {
 func (l Lines) Wire(payload int64) int64 {
 	if l.Size == 0 {
 		return payload
+	}
+	if block := int64(l.Block); block > 0 && payload > block {
+		return payload/block*l.Wire(block) + l.Wire(payload%block)
 	}
 	return (payload + int64(l.Payload) - 1) / int64(l.Payload) * int64(l.Size)
 }

@@ -45,6 +45,7 @@ type costs struct {
 	instruction, barrier              engine.Time
 	l2, memory, service               engine.Time
 	xgmi, pcie, network, flush, proxy engine.Time
+	packet                            engine.Time
 	wave                              pace
 	narrow                            float64
 }
@@ -57,7 +58,7 @@ func costsOf(p Params, mode LaunchMode) costs {
 		instruction: ns(p.InstructionNS), barrier: ns(p.BarrierNS),
 		l2: ns(p.L2LatencyNS), memory: ns(p.MemoryLatencyNS), service: ns(p.L2ServiceNS),
 		xgmi: ns(p.XGMILatencyNS), pcie: ns(p.PCIeLatencyNS), network: ns(p.NetworkLatencyNS),
-		flush: ns(p.HDPFlushNS), proxy: ns(p.ProxyNS),
+		flush: ns(p.HDPFlushNS), proxy: ns(p.ProxyNS), packet: ns(p.SDMAPacketNS),
 		wave: paceOf(p.WaveGBps), narrow: p.NarrowEfficiency,
 	}
 	switch mode {

@@ -30,7 +30,7 @@ type group struct {
 	nic             *nic
 }
 
-// actor is a wave, a proxy thread or a NIC queue.
+// actor is a wave, a proxy thread, or the queue of a NIC or a copy engine.
 type actor struct {
 	clock
 	group *group
@@ -46,6 +46,9 @@ type actor struct {
 	wanted   uint64
 	pollFrom clock // the start of a run of polls
 	inPolls  bool
+
+	engine   *sdma // if it is one
+	quietFor int   // one more than the packets that it waits for
 
 	demands   []demand
 	pending   int // servers
@@ -82,6 +85,10 @@ func (g *group) fetch(a *actor) bool {
 // resume runs an actor until it blocks or ends. A blocked instruction is tried again when the actor is woken.
 func (r *run) resume(a *actor) {
 	g := a.group
+	if a.engine != nil {
+		r.resumeSDMA(a.engine)
+		return
+	}
 	if a.roles == 0 {
 		r.resumeNIC(g)
 		return
@@ -145,7 +152,19 @@ func (r *run) execute(a *actor, in *script.Instr) (Phase, bool) {
 		return Transfer, r.bulk(a, in)
 	case script.Await:
 		return Waiting, r.await(a, in)
-	case script.Post:
+	case script.SDMACopy:
+		r.submitCopy(a, in)
+		return Transfer, true
+	case script.SDMAQuiet:
+		return Flush, r.quiet(a, in)
+	case script.Read:
+		a.spend(r.loadLatency(g, in.Cell), Flush)
+		return Flush, true
+	case script.Mark, script.Unmark:
+		a.spend(g.cost.instruction, Flush)
+		r.store(a, a, in.Cell, in.Scope)
+		return Flush, true
+	case script.Post, script.Signal:
 		r.post(a, in)
 		return Waiting, true
 	case script.Barrier:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/engine"
+	"github.com/collsim/collsim/sim/gpu"
 )
 
 // nic is a proxy thread's NIC queue. It serves one request at a time, and starts the next while the last is in flight.
@@ -22,7 +23,7 @@ type request struct {
 	src, dst script.Ref
 	bytes    int64
 	phase    Phase
-	counter  bool // the write copies a counter, with this value
+	counter  gpu.Addr // takes value when the write arrives
 	value    uint64
 }
 
@@ -39,11 +40,9 @@ func (r *run) request(a *actor, in *script.Instr) (Phase, bool) {
 			q.dst.Lines, q.dst.Flag = q.src.Lines, q.src.Flag
 		}
 		q.bytes = q.dst.Lines.Wire(m.Bytes)
-		if c := r.cells[q.src.Addr]; c != nil {
-			q.counter, q.value = true, c.stores[c.visible(0, a.at)].value
-		}
-		// The only use of a write that stays in its node is to push earlier ones through.
-		if r.home(q.src.Addr).fabric == r.home(q.dst.Addr).fabric {
+		q.counter, q.value = in.Cell, in.Value
+		// The only use of a write that nobody is told of is to push earlier ones through.
+		if in.Cell == 0 {
 			q.phase = Flush
 		}
 	}
@@ -114,8 +113,8 @@ func (r *run) nicWrite(g *group, q *request) bool {
 	if q.dst.Lines.Size > 0 {
 		r.deliver(r.slot(q.dst.Addr), q.dst.Flag, n.delivered)
 	}
-	if q.counter {
-		r.deliver(r.counter(q.dst.Addr), q.value, n.delivered)
+	if q.counter != 0 {
+		r.deliver(r.counter(q.counter), q.value, n.delivered)
 	}
 	// The far NIC acknowledges as it passes the bytes on, and the completion crosses PCIe to the proxy.
 	wire := way.latency - fetch - to.fromNIC(g)

@@ -43,6 +43,9 @@ type Params struct {
 	PCIeEfficiency float64 `key:"pcie_efficiency"`
 	HDPFlushNS     float64 `key:"hdp_flush_ns"`
 
+	// What a copy engine spends on a packet, beside moving its bytes.
+	SDMAPacketNS float64 `key:"sdma_packet_ns"`
+
 	// What a proxy thread spends to notice a counter or to post a request.
 	ProxyNS float64 `key:"proxy_ns"`
 	// One way, from NIC to NIC.

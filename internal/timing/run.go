@@ -27,6 +27,7 @@ type run struct {
 	groups    []group
 	cells     map[gpu.Addr]*cell // counters
 	slots     map[gpu.Addr]*cell // flagged lines
+	sdmas     map[sdmaKey]*sdma
 	crossings map[crossing]*route
 	launches  int
 }
@@ -58,6 +59,7 @@ func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
 	r := &run{
 		memory: plan.Memory, trace: opts.Trace,
 		cells: map[gpu.Addr]*cell{}, slots: map[gpu.Addr]*cell{}, crossings: map[crossing]*route{},
+		sdmas: map[sdmaKey]*sdma{},
 	}
 	if err := r.build(nodes, opts.Launch); err != nil {
 		return Result{}, err

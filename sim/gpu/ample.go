@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/sim/engine"
+	"github.com/collsim/collsim/sim/memmodel"
 )
 
 // Partial-order reduction by persistent sets (Godefroid, 1996; Valmari's stubborn sets). A set of steps is enough if
@@ -197,6 +198,36 @@ func (r *reducer) try() (cause int32, clash bool) {
 		r.watchMove(&r.moves[i])
 		r.addEvictions(r.enabledMoves, r.moves[i])
 	}
+	entry := r.loneEntry()
+	if entry != nil {
+		r.entering[entry.access.Via] = false
+	}
+	if r.look(); entry != nil && !r.clash {
+		r.lookPastEntry(entry)
+		if r.clash {
+			return r.tryEntry(entry)
+		}
+	}
+	return r.cause, r.clash
+}
+
+// loneEntry returns the write that is all that is withheld, if it would enter an empty HDP.
+func (r *reducer) loneEntry() *piece {
+	mv := &r.moves[r.set[0]]
+	if len(r.set) > 1 || len(r.moves) > r.enabledMoves || mv.action() != perform {
+		return nil
+	}
+	p := &r.lists[mv.of][mv.index]
+	if a := &p.access; !p.writes() || p.updates() || a.Via == memmodel.NoHDP || !a.Bypass || len(r.mem.Queued(a.Via)) > 0 {
+		return nil
+	}
+	return p
+}
+
+// tryEntry tries a lone entry as a step like any other: it is safe if nothing else can use the HDP first.
+func (r *reducer) tryEntry(p *piece) (cause int32, clash bool) {
+	r.begin()
+	r.watchPiece(p.part)
 	r.look()
 	return r.cause, r.clash
 }

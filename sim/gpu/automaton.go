@@ -32,6 +32,7 @@ type node struct {
 
 	visited visit // for spotting spins
 	seen    sighting
+	gotBy   uint32 // the look-ahead in which it could pass an HDP
 }
 
 // counters holds a tag for each instruction on a wave's counters, oldest first.

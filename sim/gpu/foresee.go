@@ -56,6 +56,8 @@ func (r *reducer) lookAtPiece(earlier []piece, p *piece) {
 	at, cause := p.phase, r.causeOf(earlier, p)
 	p.scratch.cause = cause
 	switch {
+	case p == r.entered:
+		return
 	case at == loaded:
 		p.settled = r.epoch
 		return
@@ -127,12 +129,20 @@ func (r *reducer) isStuck(p *part, inFlight *piece) bool {
 		return r.sourceStuck(p)
 	}
 	reads := p.kind == Load || p.kind == NICRead || p.updates()
-	return reads && p.access.Bypass && p.access.Via != memmodel.NoHDP && r.stuckHDP[p.access.Via]
+	return reads && p.access.Bypass && r.readStuck(p.node, p.access.Via)
 }
 
-func (r *reducer) sourceStuck(p *part) bool {
-	via := p.sources[0].access.Via
-	return via != memmodel.NoHDP && r.stuckHDP[via]
+func (r *reducer) sourceStuck(p *part) bool { return r.readStuck(p.node, p.sources[0].access.Via) }
+
+// readStuck reports whether an instruction waits for an HDP that cannot empty, unless it got by before that was so.
+func (r *reducer) readStuck(n *node, via memmodel.HDP) bool {
+	if via == memmodel.NoHDP {
+		return false
+	}
+	if r.entered == nil && !r.stuckHDP[via] {
+		n.gotBy = r.epoch
+	}
+	return r.stuckHDP[via] && (r.entered == nil || n.gotBy != r.epoch)
 }
 
 // lookAtIssue reports whether the wave can go on past the instruction.
@@ -146,26 +156,29 @@ func (r *reducer) lookAtIssue(c *cursor) bool {
 		if r.entering[n.op.Unit] {
 			r.conflict(c.cause)
 		}
-		return !r.stuckHDP[n.op.Unit]
+		return !r.readStuck(n, memmodel.HDP(n.op.Unit))
 	}
 	for _, first := range r.issues {
 		if first.list == n.list && first.runner != n.runner && r.ordered(n, first) {
 			r.conflict(c.cause)
 		}
 	}
+	ahead := c.request
 	for _, p := range n.parts {
 		r.visits++
 		if p.kind == NICWrite {
 			r.foreseeSources(p, c.cause)
 		}
 		switch {
-		case !r.isStuck(p, nil):
+		case !r.isStuck(p, nil) && (ahead == nil || ahead.node.list != n.list || !r.follows(p, ahead, fetched)):
 			r.foreseePart(p, c.cause)
 		case p.marker():
 			return false
 		case n.list == n.runner.unit:
 			i := u.counter(&n.op)
 			c.stuckAt[i] = min(c.stuckAt[i], int8(len(n.queue[i])))
+		default:
+			c.request = p
 		}
 	}
 	return true

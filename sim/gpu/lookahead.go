@@ -12,12 +12,14 @@ import (
 // wave goes along every edge whose values are possible. A wave stops where it waits for something that is stuck.
 
 type lookahead struct {
-	epoch uint32
+	epoch uint32 // counts the sets that were tried
+	round uint32 // counts the walks over the automata
 	clash bool
 	cause int32 // the move to withhold, in the hope of preventing the clash
 
 	stuck    []stuckPiece
 	stuckHDP []bool
+	entered  *piece   // a withheld write that is taken to be in its HDP
 	cursors  []cursor // by actor: where each wave starts
 	blocked  []cursor // at a barrier or at an edge that may yet open
 	progress []progress
@@ -42,7 +44,9 @@ type cursor struct {
 	node *node
 	edge *edge
 	// stuckAt is the place of the oldest stuck instruction on each counter.
-	stuckAt  [2]int8
+	stuckAt [2]int8
+	// request is the wave's latest stuck request to a device.
+	request  *part
 	barriers int32 // passed so far
 	cause    int32
 }
@@ -51,8 +55,9 @@ const notStuck = math.MaxInt8
 
 // sighting is the most that a look-ahead has allowed a wave at a node.
 type sighting struct {
-	epoch    uint32
+	round    uint32
 	stuckAt  [2]int8
+	request  *part
 	barriers int32
 }
 
@@ -85,8 +90,7 @@ func (l *lookahead) init(m *Machine) {
 func (r *reducer) begin() {
 	r.epoch++
 	r.clash, r.cause = false, noMove
-	r.stuck, r.blocked, r.writes = r.stuck[:0], r.blocked[:0], r.writes[:0]
-	r.gpus = append(r.gpus[:0], r.launches...)
+	r.writes, r.entered = r.writes[:0], nil
 	clear(r.stuckHDP)
 	r.reset()
 }
@@ -98,8 +102,10 @@ func (r *reducer) conflict(cause int32) {
 }
 
 func (r *reducer) look() {
-	const visitsPerUnit = 12
-	r.visits = int64(len(r.waves))
+	const visitsPerUnit = 10
+	r.visits = int64(2 * len(r.waves))
+	r.round++
+	r.gpus, r.stuck, r.blocked = append(r.gpus[:0], r.launches...), r.stuck[:0], r.blocked[:0]
 	for a := range r.cursors {
 		r.cursors[a] = cursor{node: r.waves[a].node, stuckAt: [2]int8{notStuck, notStuck}, cause: r.issueMove[a]}
 	}
@@ -110,7 +116,8 @@ func (r *reducer) look() {
 			continue
 		}
 		for _, w := range r.kernels[r.kernelOn(g)] {
-			r.progressOf(w).ended = r.waves[w.actor].node == nil
+			p := r.progressOf(w)
+			p.ended = p.ended || r.waves[w.actor].node == nil
 		}
 	}
 	for a := 0; a < len(r.cursors) && !r.clash; a++ {
@@ -126,6 +133,13 @@ func (r *reducer) look() {
 		}
 	}
 	r.work += 1 + r.visits/visitsPerUnit
+}
+
+// lookPastEntry goes on from a look-ahead in which a write was withheld from its empty HDP, to what could follow once
+// it is in there and until it lands. If neither finds a conflict, it may as well enter and land at once.
+func (r *reducer) lookPastEntry(p *piece) {
+	r.entered, r.stuckHDP[p.access.Via] = p, true
+	r.look()
 }
 
 func (r *reducer) progressOf(w *runner) *progress {
@@ -176,11 +190,12 @@ func (r *reducer) walk(c cursor) {
 // sight records a visit, and reports whether it allows anything new.
 func (r *reducer) sight(c *cursor) bool {
 	s := &c.node.seen
-	if s.epoch == r.epoch {
+	if s.round == r.round {
 		if p := r.progressOf(c.node.runner); c.barriers > s.barriers && p.arrivals != math.MaxInt32 {
 			p.arrivals, r.moved = math.MaxInt32, true // it may go round a loop with a barrier in it
 		}
-		if c.stuckAt[0] <= s.stuckAt[0] && c.stuckAt[1] <= s.stuckAt[1] && c.barriers >= s.barriers {
+		if c.stuckAt[0] <= s.stuckAt[0] && c.stuckAt[1] <= s.stuckAt[1] && c.barriers >= s.barriers &&
+			(s.request == nil || s.request == c.request) {
 			return false
 		}
 		if c.barriers < s.barriers {
@@ -188,8 +203,11 @@ func (r *reducer) sight(c *cursor) bool {
 		}
 		c.stuckAt = [2]int8{max(c.stuckAt[0], s.stuckAt[0]), max(c.stuckAt[1], s.stuckAt[1])}
 		c.barriers = min(c.barriers, s.barriers)
+		if c.request != s.request {
+			c.request = nil
+		}
 	}
-	*s = sighting{r.epoch, c.stuckAt, c.barriers}
+	*s = sighting{r.round, c.stuckAt, c.request, c.barriers}
 	return true
 }
 

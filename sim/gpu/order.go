@@ -27,7 +27,7 @@ func (m *Machine) follows(later, earlier *part, at phase) bool {
 		return strictWrite
 	case NICWait:
 		// Assumed from ROCm/rccl#1570: a relaxed write to a GPU can complete before it is delivered.
-		return at == pending || strictWrite || !earlier.toGPU
+		return at == pending || earlier.kind == NICRead || strictWrite || !earlier.toGPU
 	}
 	return m.followsInCU(later, earlier)
 }

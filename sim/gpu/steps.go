@@ -48,7 +48,10 @@ func appendSteps(to []engine.Step, moves []move) []engine.Step {
 // enabled fills m.moves.
 func (m *Machine) enabled() []move {
 	m.moves = m.moves[:0]
-	m.work += int64(len(m.waves) / 16)
+	scanned := 4 * len(m.waves)
+	for g := range m.launches {
+		m.offerDrains(g)
+	}
 	for a := range m.waves {
 		if w := &m.waves[a]; m.canIssue(w) {
 			id := engine.ID{Action: uint8(issue), Actor: int32(a), Seq: w.seq}
@@ -56,15 +59,17 @@ func (m *Machine) enabled() []move {
 		}
 	}
 	for l, list := range m.lists {
-		m.work += int64(len(list) / 16)
+		scanned += len(list)
 		for i := range list {
-			m.offerPiece(int32(l), int32(i))
+			if p := &list[i]; p.phase != loaded && (p.parkedOn == 0 || p.parkedOn != m.mem.Version(p.path.Line)) {
+				m.offerPiece(int32(l), int32(i))
+			}
 		}
 	}
 	for g := range m.launches {
 		m.offerBoundary(g)
-		m.offerDrains(g)
 	}
+	m.work += int64(scanned/32 + len(m.moves)/8)
 	if len(m.moves) == 0 && m.status == engine.Running && m.quiescent() {
 		m.eachDirty(func(line memmodel.Line, c *memmodel.Copy) {
 			m.moves = append(m.moves, m.eviction(flush, line, c.Cache))
@@ -94,7 +99,6 @@ func (m *Machine) canIssue(w *wave) bool {
 func (m *Machine) offerPiece(l, i int32) {
 	p := &m.lists[l][i]
 	switch {
-	case p.phase == loaded:
 	case p.phase == posted:
 		m.offer(perform, engine.Write, l, i)
 	case p.kind == NICWrite && p.phase == pending:
@@ -156,7 +160,11 @@ func (m *Machine) parked(l, i int32) bool {
 		return false
 	}
 	if !p.flags.Empty() {
-		return !p.flags.Equal(line, p.data)
+		if p.flags.Equal(line, p.data) {
+			return false
+		}
+		p.parkedOn = m.mem.Version(p.path.Line)
+		return true
 	}
 	if e := m.outcome(p.part, line); !e.again || m.invalidates(&m.units[l], e.invalidate) {
 		return false

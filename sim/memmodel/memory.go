@@ -35,11 +35,12 @@ type Copy struct {
 }
 
 type line struct {
-	home   Bytes
-	copies []Copy
-	sum    digest.Sum
-	summed bool
-	epoch  int // lines of an older epoch belong to a saved state, and are cloned before a change
+	home    Bytes
+	copies  []Copy
+	sum     digest.Sum
+	summed  bool
+	version uint64
+	epoch   int // lines of an older epoch belong to a saved state, and are cloned before a change
 }
 
 // Memory is every home, cache and HDP. It can be saved and rewound at the cost of what changed.
@@ -53,6 +54,8 @@ type Memory struct {
 
 	sum      digest.Sum // of the lines that are summed
 	unsummed []Line
+
+	versions uint64
 
 	epoch int
 	trail []undo
@@ -90,6 +93,9 @@ func New(content []Bytes, caches, hdps int) *Memory {
 
 // Home returns a line as its home has it. The caller must not change or keep it.
 func (m *Memory) Home(at Line) *Bytes { return &m.lines[at].home }
+
+// Version is a number that changes whenever a line does, at its home or in a cache. It is never 0.
+func (m *Memory) Version(at Line) uint64 { return m.lines[at].version + 1 }
 
 // Copies returns a line's cached copies. The caller must not change or keep them.
 func (m *Memory) Copies(at Line) []Copy { return m.lines[at].copies }
@@ -132,6 +138,8 @@ func (m *Memory) open(at Line) *line {
 		l = m.clone(l)
 		m.lines[at] = l
 	}
+	m.versions++
+	l.version = m.versions
 	if l.summed {
 		m.sum, l.summed = m.sum.Sub(l.sum), false
 		m.unsummed = append(m.unsummed, at)

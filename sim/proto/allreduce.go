@@ -10,7 +10,6 @@ func ringAllReduce() schedule {
 		op: AllReduce, algorithm: Ring, sliced: true,
 		blocks:    func(int) (int, int) { return 1, 1 },
 		chunks:    func(n int) int { return n },
-		hops:      func(n int) int { return 2 * (n - 1) },
 		busFactor: func(n int) float64 { return 2 * float64(n-1) / float64(n) },
 		teams:     ringAllReduceTeams,
 		expect:    ringAllReduceResult,

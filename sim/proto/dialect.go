@@ -16,6 +16,8 @@ type dialect struct {
 	fence   sequence // after a send
 	acquire sequence // after a poll
 	release sequence // before the second store of a pair
+	// gin's fences: __threadfence_system, and the release before a copy.
+	systemFence, agentRelease sequence
 
 	fifoLoad, fifoStore, userLoad, userStore script.Ref
 }
@@ -30,6 +32,9 @@ func newDialect(arch *gpu.Arch, chip *chip, p Policy) *dialect {
 	store := lower(arch, gpu.PrimStore, gpu.Release, gpu.System)
 	d.release = store[:len(store)-1]
 
+	d.systemFence = lower(arch, gpu.PrimFence, gpu.SeqCst, gpu.System)
+	d.agentRelease = lower(arch, gpu.PrimFence, gpu.Release, gpu.Agent)
+
 	switch p.PostSendFence {
 	case FenceOneWave: // ROCm/rccl#1766
 		d.fence = sequence{{Kind: gpu.Wait}, {Kind: gpu.Invalidate, Scope: gpu.System}}
@@ -38,7 +43,7 @@ func newDialect(arch *gpu.Arch, chip *chip, p Policy) *dialect {
 	case FenceAgent:
 		d.fence = lower(arch, gpu.PrimFence, gpu.SeqCst, gpu.Agent)
 	case FenceSystem:
-		d.fence = lower(arch, gpu.PrimFence, gpu.SeqCst, gpu.System)
+		d.fence = d.systemFence
 	}
 
 	pair, halves := p.FIFOStore == StoreReleasePair, p.AccessWidth == Width8

@@ -2,7 +2,6 @@ package proto
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/collsim/collsim/internal/num"
 	"github.com/collsim/collsim/internal/script"
@@ -34,11 +33,12 @@ type wave struct {
 type cursor struct {
 	call, instr  int
 	round, phase int // within the instruction
+	register     int
 	data         string
 }
 
 func parseCursor(state string) (c cursor) {
-	for _, field := range []*int{&c.call, &c.instr, &c.round, &c.phase} {
+	for _, field := range []*int{&c.call, &c.instr, &c.round, &c.phase, &c.register} {
 		x, n := binary.Uvarint([]byte(state[:min(len(state), binary.MaxVarintLen64)]))
 		*field, state = int(x), state[n:]
 	}
@@ -48,7 +48,7 @@ func parseCursor(state string) (c cursor) {
 
 func (c cursor) String() string {
 	var head []byte
-	for _, field := range []int{c.call, c.instr, c.round, c.phase} {
+	for _, field := range []int{c.call, c.instr, c.round, c.phase, c.register} {
 		head = binary.AppendUvarint(head, uint64(field))
 	}
 	return string(head) + c.data
@@ -59,8 +59,8 @@ func (wave) Deliver(state string, _ int, data []byte) string { return state + st
 
 func (w wave) Next(state string) (gpu.Op, string) {
 	for c := parseCursor(state); c.call < w.group.Calls; c = (cursor{call: c.call + 1}) {
-		for instrs := w.group.Emit(c.call, nil); c.instr < len(instrs); c = (cursor{call: c.call, instr: c.instr + 1}) {
-			if in := &instrs[c.instr]; w.plays(in.Role) {
+		for instrs := w.group.Emit(c.call, nil); c.instr < len(instrs); c = (cursor{call: c.call, instr: c.instr + 1, register: c.register}) {
+			if in := &instrs[c.instr]; w.plays(in.Role) && (in.When == 0 || in.When&uint64(c.register) != 0) {
 				if op, ok := w.expand(in, &c); ok {
 					c.phase++
 					return op, c.String()
@@ -77,42 +77,25 @@ func (w wave) plays(role script.Role) bool {
 
 // expand returns the operation at a cursor, or false if the instruction is over.
 func (w wave) expand(in *script.Instr, c *cursor) (gpu.Op, bool) {
-	switch {
-	case in.Kind == script.Bulk:
+	switch in.Kind {
+	case script.Bulk:
 		return w.bulk(in, c)
-	case in.Kind == script.Await:
+	case script.Await:
 		return w.await(in, c)
-	case c.phase > 0:
+	}
+	ops := operations(in, uint64(c.register))
+	if c.phase == len(ops) {
+		if in.Kind == script.Read {
+			c.register = int(binary.LittleEndian.Uint64([]byte(c.data)))
+		}
 		return gpu.Op{}, false
 	}
-	op := single(in)
+	op := ops[c.phase]
 	op.Site = w.sites[siteOf(in.Step, &op)]
-	return op, true
-}
-
-// single returns the operation of an instruction that is not a bulk move. That of a poll is its load.
-func single(in *script.Instr) gpu.Op {
-	op := gpu.Op{Scope: in.Scope}
-	cell := []gpu.Span{{Addr: in.Cell, Len: counterBytes}}
-	switch in.Kind {
-	case script.Await:
-		op.Kind, op.Spans = gpu.Load, cell
-	case script.Post:
-		op.Kind, op.Spans, op.Data = gpu.Store, cell, binary.LittleEndian.AppendUint64(nil, in.Value)
-	case script.Wait:
-		op.Kind, op.Loads, op.Stores = gpu.Wait, in.Loads, in.Stores
-	case script.Barrier:
-		op.Kind = gpu.Barrier
-	case script.Writeback:
-		op.Kind = gpu.Writeback
-	case script.Invalidate:
-		op.Kind = gpu.Invalidate
-	case script.HDPFlush:
-		op.Kind, op.Unit = gpu.HDPFlush, in.Unit
-	default:
-		panic(fmt.Sprintf("proto: no wave runs instruction kind %d, in %q", in.Kind, in.Step))
+	if op.Kind == gpu.Use {
+		op.Site = w.sites[siteOf(in.Step, &ops[0])]
 	}
-	return op
+	return op, true
 }
 
 // await loops over a load and its use. It drops each value, so every turn has the same states.
@@ -124,7 +107,7 @@ func (w wave) await(in *script.Instr, c *cursor) (gpu.Op, bool) {
 		}
 		c.phase, c.data = load, ""
 	}
-	op := single(in)
+	op := operations(in, 0)[0]
 	op.Site = w.sites[siteOf(in.Step, &op)]
 	if c.phase == use {
 		op = gpu.Op{Kind: gpu.Use, Site: op.Site}
@@ -135,7 +118,7 @@ func (w wave) await(in *script.Instr, c *cursor) (gpu.Op, bool) {
 // bulk goes through a move in rounds, in each of which the waves take adjacent shares.
 func (w wave) bulk(in *script.Instr, c *cursor) (gpu.Op, bool) {
 	for ; ; c.round, c.phase = c.round+1, 0 {
-		offset := int64(c.round*w.group.Waves+w.index) * w.waveBytes
+		offset := w.shareAt(in, c.round)
 		if offset >= in.Move.Bytes {
 			return gpu.Op{}, false
 		}
@@ -162,6 +145,14 @@ func (w wave) bulk(in *script.Instr, c *cursor) (gpu.Op, bool) {
 		s.op.Site = w.sites[s.site]
 		return s.op, true
 	}
+}
+
+// shareAt returns where the wave's share of a move begins in a round.
+func (w wave) shareAt(in *script.Instr, round int) int64 {
+	if in.Role != script.Every {
+		return int64(round) * w.waveBytes
+	}
+	return int64(round*w.group.Waves+w.index) * w.waveBytes
 }
 
 // A shareStep is one operation on a share, still without its data.
@@ -212,12 +203,13 @@ func (e *expander) compute(m *script.Move, bytes int64, loaded string) []byte {
 			loaded = c.scatter(wire, loaded)
 		}
 		payload := unpack(ref.Lines, wire, bytes)
-		if i > 0 {
-			e.arithmetic.Combine(result, payload)
-			continue
+		if ref.Term {
+			e.arithmetic.Scale(payload)
 		}
-		if result = payload; m.Scales {
-			e.arithmetic.Scale(result)
+		if i == 0 {
+			result = payload
+		} else {
+			e.arithmetic.Combine(result, payload)
 		}
 	}
 	if m.Completes {

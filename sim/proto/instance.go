@@ -33,11 +33,21 @@ func (c *Collective) instantiate(s shape, merge bool) *instance {
 			in.users[launch] = append(in.users[launch], in.allocUser(launch, rank))
 		}
 	}
-	channels := c.listChannels(&in.shape, merge)
 	for rank, d := range c.gpus {
-		in.dialects = append(in.dialects, newDialect(d.Arch, c.chips[rank], c.policies[rank]))
+		if rank > 0 && d.Node == c.gpus[rank-1].Node {
+			in.dialects = append(in.dialects, in.dialects[rank-1])
+		} else {
+			in.dialects = append(in.dialects, newDialect(d.Arch, c.chips[rank], c.policies[rank]))
+		}
+	}
+	if c.params.Protocol == GIN {
+		in.addGIN()
+		return in
+	}
+	channels := c.listChannels(&in.shape, merge)
+	for rank := range c.gpus {
 		for _, ch := range channels {
-			for _, t := range c.schedule.teams(&in.shape, ch, rank) {
+			for _, t := range c.teams(&in.shape, ch, rank) {
 				in.addTeam(t, ch, rank)
 			}
 		}
@@ -50,6 +60,9 @@ func (in *instance) userBytes() (input, output int64) {
 	i, o := in.schedule.blocks(len(in.gpus))
 	return int64(i) * in.blockBytes, int64(o) * in.blockBytes
 }
+
+// hasOutput reports whether a rank ends with a result.
+func (c *Collective) hasOutput(rank int) bool { return c.params.Op != Reduce || rank == c.params.Root }
 
 func (in *instance) allocUser(launch, rank int) userBuffers {
 	alloc := func(name string, bytes int64) gpu.Addr {
@@ -82,7 +95,7 @@ func (in *instance) allocUser(launch, rank int) userBuffers {
 func (in *instance) addTeam(t team, ch *channel, rank int) {
 	ports, calls := make([]port, len(t.stages)), 0
 	for i, st := range t.stages {
-		p := port{stage: st, dialect: in.dialects[rank], shape: &in.shape}
+		p := port{stage: st, dialect: in.dialects[rank], shape: &in.shape, rank: rank, users: in.users}
 		for _, peer := range st.from {
 			p.inbound = append(p.inbound, &in.connect(route{ch.index, peer, rank}).receiver)
 		}
@@ -90,6 +103,11 @@ func (in *instance) addTeam(t team, ch *channel, rank int) {
 			p.outward = append(p.outward, &in.connect(route{ch.index, rank, peer}).sender)
 		}
 		ports[i], calls = p, calls+st.calls
+		for _, peer := range st.to {
+			if r := (route{ch.index, rank, peer}); in.connections[r].sender.link == gpu.Network {
+				in.addProxies(&ports[i], r, ch.weight)
+			}
+		}
 	}
 	for launch := range in.launches {
 		in.groups = append(in.groups, script.Group{
@@ -99,22 +117,30 @@ func (in *instance) addTeam(t team, ch *channel, rank int) {
 				for ; i >= ports[k].calls; k++ {
 					i -= ports[k].calls
 				}
-				return in.emitCall(to, &ports[k], launch, in.users[launch][rank], i)
+				if i == 0 && launch == 0 {
+					for _, end := range ports[k].inbound {
+						to = in.skipSteps(to, end.head)
+					}
+				}
+				return in.emitCall(to, &ports[k], launch, i, in.protocol.emit)
 			},
 		})
 	}
 }
 
-// emitCall cuts a call into slices for the protocol.
-func (in *instance) emitCall(to []script.Instr, p *port, launch int, user userBuffers, i int) []script.Instr {
-	c, start := p.call(i), in.startStep()
-	if i == 0 && launch == 0 && start != in.firstStep {
-		for _, end := range p.inbound {
-			to = post(to, end.head, start, "return the steps that were skipped")
-		}
+// skipSteps frees the steps between the first one and the start of a chunk.
+func (in *instance) skipSteps(to []script.Instr, head gpu.Addr) []script.Instr {
+	if start := in.startStep(); start != in.firstStep {
+		return post(to, head, start, "return the steps that were skipped")
 	}
+	return to
+}
+
+// emitCall cuts a call into slices, for a protocol or a proxy.
+func (in *instance) emitCall(to []script.Instr, p *port, launch, i int, emit emitter) []script.Instr {
+	c, start := p.call(i), in.startStep()
 	s := slice{
-		port: p, primitive: c.primitive,
+		port: p, launch: launch, primitive: c.primitive,
 		recvStep: start + uint64((int64(launch)*p.recvs+c.received)*in.chunkSteps()),
 		sendStep: start + uint64((int64(launch)*p.sends+c.sent)*in.chunkSteps()),
 	}
@@ -122,9 +148,8 @@ func (in *instance) emitCall(to []script.Instr, p *port, launch int, user userBu
 	for k := range in.slices {
 		done := min(k*length, c.bytes)
 		s.bytes = min(length, c.bytes-done)
-		s.input = user.input + gpu.Addr(in.user.Locate(c.src+done))
-		s.output = user.output + gpu.Addr(in.user.Locate(c.dst+done))
-		to = in.protocol.emit(to, s)
+		s.src, s.dst = gpu.Addr(in.user.Locate(c.src+done)), gpu.Addr(in.user.Locate(c.dst+done))
+		to = emit(to, s)
 		s.recvStep += uint64(in.sliceSteps)
 		s.sendStep += uint64(in.sliceSteps)
 	}

@@ -40,8 +40,9 @@ func (e *expander) numberSites() {
 		for i := range instrs {
 			in := &instrs[i]
 			if in.Kind != script.Bulk {
-				op := single(in)
-				add(siteOf(in.Step, &op))
+				for _, op := range operations(in, 0) {
+					add(siteOf(in.Step, &op))
+				}
 				continue
 			}
 			steps, _ := e.share(in, 0, min(e.waveBytes, in.Move.Bytes))
@@ -71,12 +72,21 @@ func (e *expander) spell(s site, where string) string {
 	case gpu.Invalidate:
 		return fmt.Sprintf("invalidate(%s)", s.scope)
 	case gpu.HDPFlush:
-		return "hdp_flush()"
+		return fmt.Sprintf("hdp_flush(%s)", where)
+	case gpu.SDMAQuiet:
+		return fmt.Sprintf("sdma_quiet(%s)", where)
+	case gpu.NICWait:
+		return "nic_wait()"
+	case gpu.Use:
+		return ""
 	}
-	verb, bits := "load", "plain"
-	if s.kind == gpu.Store {
-		verb = "store"
+	verb := map[gpu.OpKind]string{
+		gpu.Load: "load", gpu.Store: "store", gpu.Atomic: "atomic", gpu.SDMACopy: "sdma_copy", gpu.NICWrite: "nic_write", gpu.NICRead: "nic_read",
+	}[s.kind]
+	if s.kind > gpu.Atomic {
+		return fmt.Sprintf("%s(%s%s)", verb, e.memory.Buffers[s.buffer].Name, where)
 	}
+	bits := "plain"
 	if s.scope != gpu.Wavefront {
 		bits = s.scope.String()
 	} else if s.nt {
@@ -95,7 +105,8 @@ type Listing struct {
 func (c *Collective) Listing() []Listing {
 	in := c.instantiate(c.reducedShape(), false)
 	var all []Listing
-	for _, k := range in.program(in.searchData()).Kernels {
+	program := in.program(in.searchData())
+	for _, k := range program.Kernels {
 		for b, block := range k.Blocks {
 			for i, w := range block.Waves {
 				code := w.Code.(wave)
@@ -106,6 +117,9 @@ func (c *Collective) Listing() []Listing {
 				all = append(all, l)
 			}
 		}
+	}
+	for _, t := range program.Threads {
+		all = append(all, Listing{Actor: t.Name, Lines: t.Code.(wave).list()})
 	}
 	return all
 }
@@ -122,10 +136,15 @@ func (w wave) list() []string {
 				continue
 			}
 			if in.Kind != script.Bulk {
-				add(w.spellSingle(&in), in.Step)
+				for _, op := range operations(&in, 0) {
+					if op.Kind != gpu.Use {
+						add(w.spellSingle(&in, &op), in.Step)
+					}
+				}
 				continue
 			}
-			for at := int64(w.index) * w.waveBytes; at < in.Move.Bytes; at += int64(w.group.Waves) * w.waveBytes {
+			for round := 0; w.shareAt(&in, round) < in.Move.Bytes; round++ {
+				at := w.shareAt(&in, round)
 				share, _ := w.share(&in, at, min(w.waveBytes, in.Move.Bytes-at))
 				for _, s := range share {
 					if s.op.Kind != gpu.Use {
@@ -143,16 +162,29 @@ func (w wave) list() []string {
 	return texts
 }
 
-func (e *expander) spellSingle(in *script.Instr) string {
-	op := single(in)
-	switch s := siteOf(in.Step, &op); in.Kind {
-	case script.Await:
-		return fmt.Sprintf("for %s < %d {}", e.spell(s, ""), in.Value)
-	case script.Post:
-		return e.spell(s, fmt.Sprintf(", %d", in.Value))
-	default:
-		return e.spell(s, "")
+func (e *expander) spellSingle(in *script.Instr, op *gpu.Op) string {
+	s := siteOf(in.Step, op)
+	text := e.spell(s, "")
+	switch {
+	case in.Kind == script.Await:
+		text = fmt.Sprintf("for %s < %d {}", text, in.Value)
+	case in.Kind == script.Read:
+		text = "bits = " + text
+	case op.Flags != nil:
+		text += fmt.Sprintf(" until flags are %d", flagValue(&in.Move.Srcs[0]))
+	case op.Kind == gpu.Store:
+		text = e.spell(s, fmt.Sprintf(", %d", in.Value))
+	case op.Kind == gpu.Atomic:
+		text = e.spell(s, map[script.Kind]string{script.Signal: " += 1", script.Mark: fmt.Sprint(" |= ", in.Value), script.Unmark: " &^= bits"}[in.Kind])
+	case op.Kind == gpu.HDPFlush || op.Kind == gpu.SDMAQuiet:
+		text = e.spell(s, fmt.Sprint(in.Unit))
+	case len(op.Spans) == 2:
+		text = e.spell(s, fmt.Sprintf(", %s, %d bytes", e.memory.Buffers[op.Spans[1].Addr.Buffer()].Name, op.Spans[1].Len))
 	}
+	if in.When != 0 {
+		return fmt.Sprintf("if bits&%#x != 0 { %s }", in.When, text)
+	}
+	return text
 }
 
 func (e *expander) spellShare(s shareStep) string {

@@ -1,6 +1,8 @@
 package proto
 
 import (
+	"cmp"
+
 	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/gpu"
 )
@@ -15,12 +17,12 @@ const (
 
 func llGeometry(c *Collective) geometry {
 	lines := script.Lines{Size: 16, Payload: 8, Flags: 2}
-	return flaggedGeometry(lines, llFIFOBytes, int64(c.gpus[0].Arch.WaveSize))
+	return flaggedGeometry(lines, cmp.Or(c.sizes.ll, llFIFOBytes), int64(c.gpus[0].Arch.WaveSize))
 }
 
 // flaggedGeometry is that of a protocol whose calls are one step each.
 func flaggedGeometry(lines script.Lines, fifoBytes, waveLines int64) geometry {
-	slot := fifoBytes / fifoSteps / int64(lines.Size) * int64(lines.Payload)
+	slot := stepBytes(fifoBytes) / int64(lines.Size) * int64(lines.Payload)
 	return geometry{
 		lines: lines, steps: fifoSteps, sliceSteps: 1, slices: 1,
 		slotBytes: slot, leastSlice: slot, chunkBytes: slot, waveBytes: waveLines * int64(lines.Payload),
@@ -29,10 +31,14 @@ func flaggedGeometry(lines script.Lines, fifoBytes, waveLines int64) geometry {
 
 func emitLL(to []script.Instr, s slice) []script.Instr {
 	to = s.move(s.openFlagged(to))
-	if s.policy.LLCleanup == True && nextCleanup(s.sendStep) == s.sendStep {
+	if s.cleans() {
 		to = s.cleanUp(to)
 	}
 	return s.closeFlagged(to)
+}
+
+func (s *slice) cleans() bool {
+	return s.policy.LLCleanup == True && nextCleanup(s.sendStep) == s.sendStep
 }
 
 // openFlagged waits for room. The poll is an atomic add of 0, which LLVM 22 turns into an agent-scope load.

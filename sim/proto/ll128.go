@@ -1,6 +1,12 @@
 package proto
 
-import "github.com/collsim/collsim/internal/script"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/sim/gpu"
+)
 
 // LL128 ends each line with one 64-bit flag, so a line must be stored and loaded whole (RCCL,
 // src/device/prims_ll128.h).
@@ -16,9 +22,20 @@ const (
 func ll128Geometry(c *Collective) geometry {
 	size := c.chips[0].ll128Line
 	lines := script.Lines{Size: size, Payload: size - ll128FlagBytes, Flags: 1}
-	return flaggedGeometry(lines, ll128FIFOBytes, int64(c.gpus[0].Arch.WaveSize)*laneBytes*ll128Unroll/int64(size))
+	return flaggedGeometry(lines, cmp.Or(c.sizes.ll128, ll128FIFOBytes), int64(c.gpus[0].Arch.WaveSize)*laneBytes*ll128Unroll/int64(size))
 }
 
 func emitLL128(to []script.Instr, s slice) []script.Instr {
-	return s.closeFlagged(s.move(s.openFlagged(to)))
+	to = s.move(s.openFlagged(to))
+	if !slices.ContainsFunc(s.targets(), func(end *endpoint) bool { return end.link == gpu.Network }) {
+		return s.closeFlagged(to)
+	}
+	// A proxy cannot poll flags in the GPU's memory, so it gets a tail.
+	to = s.postSendFence(s.barrier.emit(to, script.Every, "barrier after the data"))
+	for _, end := range s.targets() {
+		if end.link == gpu.Network {
+			to = post(to, end.tail, s.sendStep+1, "post the tail")
+		}
+	}
+	return s.postHeads(to)
 }

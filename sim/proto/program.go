@@ -1,7 +1,6 @@
 package proto
 
 import (
-	"github.com/collsim/collsim/internal/num"
 	"github.com/collsim/collsim/sim/gpu"
 )
 
@@ -15,7 +14,7 @@ func (in *instance) program(data source) *gpu.Program {
 			in.fill(user.input, data, launch, rank)
 			k := &p.Kernels[launch*n+rank]
 			k.GPU, k.Blocks = rank, make([]gpu.Block, in.channels)
-			if _, bytes := in.userBytes(); bytes > 0 {
+			if _, bytes := in.userBytes(); bytes > 0 && in.hasOutput(rank) {
 				k.Output = gpu.Span{Addr: user.output, Len: int(in.user.Locate(bytes-1) + 1)}
 				k.Check = in.checker(data, launch, rank)
 			}
@@ -23,31 +22,21 @@ func (in *instance) program(data source) *gpu.Program {
 	}
 	for i := range in.groups {
 		g := &in.groups[i]
-		block := &p.Kernels[g.Launch*n+g.GPU].Blocks[g.Workgroup]
-		block.XCD = g.Workgroup % in.gpus[g.GPU].XCDs
-		barrier := 0
-		if len(block.Waves) > 0 {
-			barrier = block.Waves[len(block.Waves)-1].Group + 1
-		}
 		shared := &expander{
-			group: g, memory: p, dialect: in.dialects[g.GPU], protocol: in.params.Protocol,
-			arithmetic: num.Arithmetic{DType: in.params.DType, Reduction: in.params.Reduce, Ranks: n},
-			waveBytes:  in.waveBytes, accessBytes: int64(in.gpus[g.GPU].Arch.WaveSize) * laneBytes,
+			group: g, memory: p, dialect: in.dialects[g.GPU], protocol: in.params.Protocol, arithmetic: in.arithmetic(g.GPU),
+			waveBytes: in.waveBytes, accessBytes: int64(in.gpus[g.GPU].Arch.WaveSize) * laneBytes,
 		}
 		shared.numberSites()
+		if g.Proxy {
+			p.Threads = append(p.Threads, gpu.Thread{Name: g.Name, Node: in.gpus[g.GPU].Node, Code: wave{shared, 0}})
+			continue
+		}
+		block := &p.Kernels[g.Launch*n+g.GPU].Blocks[g.Workgroup]
+		block.XCD = g.Workgroup % in.gpus[g.GPU].XCDs
+		barrier := len(block.Waves) // each team has its own
 		for w := range g.Waves {
 			block.Waves = append(block.Waves, gpu.Wave{Code: wave{shared, w}, Group: barrier})
 		}
 	}
 	return p
-}
-
-// fill writes a rank's input at its home.
-func (in *instance) fill(input gpu.Addr, data source, launch, rank int) {
-	b, t := &in.memory.Buffers[input.Buffer()], in.params.DType
-	b.Init = make([]byte, b.Size)
-	bytes, _ := in.userBytes()
-	for offset := int64(0); offset < bytes; offset += int64(t.Size()) {
-		t.Encode(b.Init[input.Offset()+in.user.Locate(offset):], data(launch, rank, offset/int64(t.Size())))
-	}
 }

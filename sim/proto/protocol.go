@@ -9,17 +9,20 @@ import (
 type protocol struct {
 	// geometry returns the real sizes.
 	geometry func(c *Collective) geometry
-	// emit appends a slice's instructions. The timed run calls it for every slice, so it must not allocate.
-	emit func(to []script.Instr, s slice) []script.Instr
+	emit     emitter
 	// history, if set, returns what the steps before the first one have left in a FIFO.
 	history func(s *shape, sender *Policy) []byte
 }
+
+// An emitter appends a slice's instructions. The timed run calls it for every slice, so it must not allocate.
+type emitter func(to []script.Instr, s slice) []script.Instr
 
 func protocols() map[Protocol]protocol {
 	return map[Protocol]protocol{
 		LL:     {geometry: llGeometry, emit: emitLL, history: llHistory},
 		LL128:  {geometry: ll128Geometry, emit: emitLL128},
 		Simple: {geometry: simpleGeometry, emit: emitSimple},
+		GIN:    {geometry: ginGeometry},
 	}
 }
 
@@ -29,13 +32,16 @@ type port struct {
 	*dialect
 	shape            *shape
 	inbound, outward []*endpoint
+	rank             int
+	users            [][]userBuffers // by launch and rank
 }
 
 // A slice is the part of a call that one wait and one post cover.
 type slice struct {
 	*port
 	primitive
-	input, output      gpu.Addr
+	launch             int
+	src, dst           gpu.Addr // offsets in an input and an output
 	bytes              int64
 	recvStep, sendStep uint64
 }
@@ -64,31 +70,47 @@ func (s *slice) fifoRef(way script.Ref, end *endpoint, step uint64) script.Ref {
 	return way
 }
 
-// move appends the slice's one bulk operation, if it has data.
+// userRef returns the slice's part of a user buffer.
+func (s *slice) userRef(way script.Ref, at gpu.Addr) script.Ref {
+	way.Addr, way.Lines = at, s.shape.user
+	return way
+}
+
+// move appends the slice's one bulk operation, if it has data. On a direct connection, final data goes straight to
+// the receiver's output.
 func (s *slice) move(to []script.Instr) []script.Instr {
-	if s.bytes == 0 {
-		return to
-	}
-	to = append(to, script.Instr{Kind: script.Bulk, Step: s.String()})
-	m := &to[len(to)-1].Move
-	m.Bytes, m.Scales, m.Completes = s.bytes, s.does(reduces), s.does(completes)
+	user := s.users[s.launch]
+	output, inPlace := user[s.rank].output+s.dst, false
+	m := script.Move{Bytes: s.bytes, Completes: s.does(completes)}
 	srcs, dsts := m.Srcs[:0], m.Dsts[:0]
-	if s.does(reads) {
-		srcs = append(srcs, s.userLoad)
-		srcs[0].Addr, srcs[0].Lines = s.input, s.shape.user
+	switch {
+	case s.does(rereads):
+		srcs = append(srcs, s.userRef(s.userLoad, output))
+	case s.does(reads):
+		srcs = append(srcs, s.userRef(s.userLoad, user[s.rank].input+s.src))
+		srcs[0].Term = s.does(reduces)
 	}
 	for _, end := range s.sources() {
-		srcs = append(srcs, s.fifoRef(s.fifoLoad, end, s.recvStep))
+		if inPlace = end.direct && !s.does(reduces); inPlace {
+			srcs = append(srcs, s.userRef(s.userLoad, output))
+		} else {
+			srcs = append(srcs, s.fifoRef(s.fifoLoad, end, s.recvStep))
+		}
 	}
 	for _, end := range s.targets() {
-		dsts = append(dsts, s.fifoRef(s.fifoStore, end, s.sendStep))
+		if end.direct && (!s.does(reduces) || s.does(completes)) {
+			dsts = append(dsts, s.userRef(s.userStore, user[end.peer].output+s.dst))
+		} else {
+			dsts = append(dsts, s.fifoRef(s.fifoStore, end, s.sendStep))
+		}
 	}
-	if s.does(writes) {
-		dsts = append(dsts, s.userStore)
-		dsts[len(dsts)-1].Addr, dsts[len(dsts)-1].Lines = s.output, s.shape.user
+	if s.does(writes) && !inPlace {
+		dsts = append(dsts, s.userRef(s.userStore, output))
 	}
-	m.NSrcs, m.NDsts = len(srcs), len(dsts)
-	return to
+	if m.NSrcs, m.NDsts = len(srcs), len(dsts); s.bytes == 0 || m.NDsts == 0 {
+		return to
+	}
+	return append(to, script.Instr{Kind: script.Bulk, Step: s.String(), Move: m})
 }
 
 // await has the first wave poll a counter.

@@ -37,7 +37,7 @@ func (c *Collective) survey(s *shape) survey {
 	for _, index := range []int{0, s.channels - 1} {
 		ch := c.channel(s, index)
 		for rank := range c.gpus {
-			for _, t := range c.schedule.teams(s, ch, rank) {
+			for _, t := range c.teams(s, ch, rank) {
 				for _, st := range t.stages {
 					v.chunks = max(v.chunks, st.sends)
 					v.wrapsOnZeros = v.wrapsOnZeros || c.params.Protocol == LL && wrapsOnZeros(s, &st)
@@ -99,9 +99,12 @@ func wrapsOnZeros(s *shape, st *stage) bool {
 // reducedShape returns the smallest shape with the traits of the real one. It has one channel, since channels share
 // no line and no queue.
 func (c *Collective) reducedShape() shape {
+	if c.params.Protocol == GIN {
+		return c.reducedGIN()
+	}
 	want := c.survey(&c.real)
 	s := c.real
-	s.channels, s.waves, s.launches = 1, min(s.waves, 2), min(s.launches, 2)
+	s.channels, s.lanes, s.teamWaves, s.launches = 1, 1, min(s.waves, 2), min(s.launches, 2)
 	c.narrow(&s, want)
 	if c.real.blockBytes > 0 {
 		c.shorten(&s, want)
@@ -122,7 +125,7 @@ func (c *Collective) narrow(s *shape, want survey) {
 	}
 	s.slotBytes = s.waveBytes
 	if want.postingWave {
-		s.slotBytes *= int64(s.waves)
+		s.slotBytes *= int64(s.teamWaves)
 	}
 	s.leastSlice, s.chunkBytes = s.slotBytes, s.slotBytes*max(want.slices, 1)
 	if want.sharedLine && s.waveBytes == cacheLine {
@@ -143,7 +146,9 @@ func (c *Collective) shorten(s *shape, want survey) {
 	var chunks int64
 	addTurn := func() {
 		s.blockBytes += int64(c.schedule.chunks(len(c.gpus))) * s.chunkBytes
-		s.channelBytes = s.blockBytes
+		if s.channelBytes = s.blockBytes; s.user.Size > 0 {
+			s.user.Block = int32(s.blockBytes)
+		}
 		chunks = c.survey(s).chunks
 	}
 	addTurn()
@@ -175,13 +180,16 @@ func (c *Collective) shorten(s *shape, want survey) {
 
 // describe puts a shape into a line.
 func (c *Collective) describe(s *shape) string {
-	v := c.survey(s)
 	parts := []string{
-		count(len(c.gpus), "rank", "ranks"), count(s.channels, "channel", "channels"), count(s.waves, "wave", "waves"),
+		count(len(c.gpus), "rank", "ranks"), count(s.channels, "channel", "channels"), count(c.wavesOf(s), "wave", "waves"),
 		count(s.launches, "launch", "launches"),
-		fmt.Sprintf("%d B in chunks of %d B", s.blockBytes, min(s.chunkBytes, s.channelBytes)),
-		fmt.Sprintf("FIFOs of %d chunks", s.depth()),
 	}
+	if c.params.Protocol == GIN {
+		return strings.Join(append(parts, describeShares(s)), ", ")
+	}
+	v := c.survey(s)
+	parts = append(parts, fmt.Sprintf("%d B in chunks of %d B", s.blockBytes, min(s.chunkBytes, s.channelBytes)),
+		fmt.Sprintf("FIFOs of %d chunks", s.depth()))
 	for _, t := range []struct {
 		has  bool
 		text string
@@ -197,6 +205,18 @@ func (c *Collective) describe(s *shape) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// wavesOf counts the waves of a workgroup.
+func (c *Collective) wavesOf(s *shape) int {
+	if c.params.Protocol == GIN {
+		return s.teamWaves
+	}
+	waves := 0
+	for _, t := range c.teams(s, c.channel(s, 0), len(c.gpus)-1) {
+		waves += t.waves
+	}
+	return waves
 }
 
 func count(n int, one, many string) string {

@@ -10,6 +10,8 @@ import (
 type ring struct {
 	order    []int // rank by position
 	position []int // by rank
+	// nodes holds the position at which each node's ranks begin, and then the number of ranks.
+	nodes []int
 }
 
 func newRing(order []int) *ring {
@@ -17,6 +19,18 @@ func newRing(order []int) *ring {
 	for i, rank := range order {
 		r.position[rank] = i
 	}
+	return r
+}
+
+// ringOverNodes makes a ring that has each node's ranks side by side.
+func (c *Collective) ringOverNodes(order []int) *ring {
+	r := newRing(order)
+	for i, rank := range order {
+		if i == 0 || c.gpus[rank].Node != c.gpus[order[i-1]].Node {
+			r.nodes = append(r.nodes, i)
+		}
+	}
+	r.nodes = append(r.nodes, len(order))
 	return r
 }
 
@@ -34,18 +48,14 @@ func (c *Collective) meshed() bool {
 // directed link equally often.
 func (c *Collective) findRings() []*ring {
 	n := len(c.gpus)
-	if !c.meshed() || n == 2 {
-		order := make([]int, n)
-		for i := range order {
-			order[i] = i
-		}
-		return []*ring{newRing(order)}
+	if !c.meshed() || n <= 2 {
+		return c.railRings()
 	}
 	var rings []*ring
 	for _, order := range meshCycles(n) {
 		back := slices.Clone(order)
 		slices.Reverse(back[1:])
-		rings = append(rings, newRing(order), newRing(back))
+		rings = append(rings, c.ringOverNodes(order), c.ringOverNodes(back))
 	}
 	return rings
 }
@@ -60,20 +70,53 @@ func meshCycles(n int) [][]int {
 	}
 	// RCCL searches for the others. We take Walecki's construction: rank 0 is a hub, and a zigzag through the rest
 	// is rotated round it.
-	m := n - 1
-	zigzag, rankAt := make([]int, m), make([]int, m)
-	for i := range zigzag {
-		if zigzag[i] = (i + 1) / 2; i%2 == 0 {
-			zigzag[i] = (m - i/2) % m
-		}
-		rankAt[zigzag[i]] = i + 1
-	}
-	cycles := make([][]int, m)
+	cycles := make([][]int, n-1)
 	for turn := range cycles {
 		cycles[turn] = []int{0}
-		for _, point := range zigzag {
-			cycles[turn] = append(cycles[turn], rankAt[(point+turn)%m])
+		for _, point := range zigzag(n-1, turn) {
+			cycles[turn] = append(cycles[turn], point+1)
 		}
 	}
 	return cycles
+}
+
+// zigzag returns one of m paths through m points, of which the first is in order. Each point begins one and ends
+// one and, if m is even, each ordered pair is adjacent in one.
+func zigzag(m, turn int) []int {
+	path, name := make([]int, m), make([]int, m)
+	for i := range path {
+		if path[i] = (i + 1) / 2; i%2 == 0 {
+			path[i] = (m - i/2) % m
+		}
+		name[path[i]] = i
+	}
+	for i := range path {
+		path[i] = name[(path[i]+turn)%m]
+	}
+	return path
+}
+
+// railRings returns rings that go through one node after another. Where xGMI joins a node's GPUs, each ring enters
+// and leaves it by a different one, so that all NICs and links are used. RCCL searches for such rings; these are ours.
+func (c *Collective) railRings() []*ring {
+	inOrder := make([]int, len(c.gpus))
+	for i := range inOrder {
+		inOrder[i] = i
+	}
+	rings := []*ring{c.ringOverNodes(inOrder)}
+	starts := rings[0].nodes
+	for rail := 1; rail < starts[1] && c.nodes() > 1 && c.params.Transport == TransportP2P; rail++ {
+		var order []int
+		for node, first := range starts[:len(starts)-1] {
+			gpus := c.gpus[first:starts[node+1]]
+			if slices.ContainsFunc(gpus, func(d gpu.Device) bool { return d.Hive != gpus[0].Hive }) {
+				return rings
+			}
+			for _, point := range zigzag(len(gpus), rail) {
+				order = append(order, first+point)
+			}
+		}
+		rings = append(rings, c.ringOverNodes(order))
+	}
+	return rings
 }

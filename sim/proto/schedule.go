@@ -1,5 +1,11 @@
 package proto
 
+import (
+	"slices"
+
+	"github.com/collsim/collsim/internal/diag"
+)
+
 // A schedule is one algorithm for one operation, written over primitive calls. It knows nothing of protocols,
 // transports or scales.
 type schedule struct {
@@ -7,12 +13,12 @@ type schedule struct {
 	algorithm Algorithm
 	// sliced says that Simple moves chunks of several steps, and not of one.
 	sliced bool
+	// pointToPoint says that it is rounds of sends and receives, which channels divide among them.
+	pointToPoint bool
 	// blocks returns the lengths of a rank's input and output. Channels divide each block among them.
 	blocks func(ranks int) (input, output int)
 	// chunks returns how many chunks of a block one turn of the loop covers.
-	chunks func(ranks int) int
-	// hops returns the length of the longest chain of transfers, for the tuner.
-	hops      func(ranks int) int
+	chunks    func(ranks int) int
 	busFactor func(ranks int) float64
 	// teams returns what a rank's workgroup does on a channel, in one launch.
 	teams func(s *shape, ch *channel, rank int) []team
@@ -20,8 +26,85 @@ type schedule struct {
 	expect func(s *shape, ch *channel, rank int, offset int64, f *folder) value
 }
 
-// schedules lists what is built in.
-func schedules() []schedule { return []schedule{ringAllReduce()} }
+// schedules lists what is built in over connections.
+func schedules() []schedule {
+	return []schedule{
+		ringAllReduce(), treeAllReduce(), ringAllGather(), ringReduceScatter(), ringBroadcast(), ringReduce(),
+		allToAll(), sendRecv(),
+	}
+}
+
+// findSchedule returns the schedule of an operation.
+func findSchedule(op Op, algorithm Algorithm, protocol Protocol) (schedule, error) {
+	all := schedules()
+	i := slices.IndexFunc(all, func(s schedule) bool { return s.op == op && s.algorithm == algorithm })
+	switch {
+	case protocol == GIN && algorithm == Tree:
+		return schedule{}, diag.Keyf("collective.algorithm", "gin sends straight to each peer, and has no tree").
+			WithHint("leave collective.algorithm at auto")
+	case i < 0:
+		return schedule{}, diag.Keyf("collective.algorithm", "RCCL has a %s only for allreduce, and the operation is %s", algorithm, op).
+			WithHint("use ring, or leave collective.algorithm at auto")
+	case protocol == GIN:
+		return ginSchedule(all[i]), nil
+	}
+	return all[i], nil
+}
+
+// teams returns what a rank's workgroup does on a channel. A rank on its own only copies.
+func (c *Collective) teams(s *shape, ch *channel, rank int) []team {
+	all := []team{{s.waves, []stage{localCopy(s, ch, 0, 0)}}}
+	if len(c.gpus) > 1 {
+		all = c.schedule.teams(s, ch, rank)
+	} else if s.inPlace {
+		all[0].stages = nil
+	}
+	for i := range all {
+		all[i].waves = min(max(all[i].waves, 1), s.teamWaves)
+	}
+	return all
+}
+
+// loop is a stage that runs the same primitives on each chunk of a channel's part. blocks gives the blocks of the
+// input and of the output that the j-th of them works on.
+func loop(s *shape, ch *channel, from, to []int, turn []primitive, blocks func(j int) (src, dst int)) stage {
+	// A turn sends in its first calls and receives in its last.
+	var sent, received int64
+	for _, p := range turn {
+		if p.does(sends) {
+			sent++
+		}
+		if p.does(receives) {
+			received++
+		}
+	}
+	n, turns := int64(len(turn)), ceilDiv(ch.bytes, s.chunkBytes)
+	return stage{from: from, to: to, calls: int(turns * n), sends: turns * sent, recvs: turns * received, call: func(i int) call {
+		t, j := int64(i)/n, int64(i)%n
+		src, dst := blocks(int(j))
+		at := ch.offset + t*s.chunkBytes
+		return call{
+			primitive: turn[j], src: int64(src)*s.blockBytes + at, dst: int64(dst)*s.blockBytes + at,
+			bytes: min(s.chunkBytes, ch.bytes-t*s.chunkBytes),
+			sent:  t*sent + j, received: t*received + max(j-(n-received), 0),
+		}
+	}}
+}
+
+// repeat is a stage that runs one primitive on each chunk.
+func repeat(s *shape, ch *channel, from, to []int, p primitive, src, dst int) stage {
+	if len(from) == 0 {
+		p &^= receives
+	}
+	if len(to) == 0 {
+		p &^= sends
+	}
+	return loop(s, ch, from, to, []primitive{p}, func(int) (int, int) { return src, dst })
+}
+
+func localCopy(s *shape, ch *channel, src, dst int) stage {
+	return repeat(s, ch, nil, nil, reads|writes, src, dst)
+}
 
 // A team is the waves of a workgroup that share a barrier. It runs its stages one after another.
 type team struct {
@@ -42,7 +125,8 @@ type stage struct {
 // goes to every peer and to the destination.
 type call struct {
 	primitive
-	src, dst int64 // offsets in the input and the output
+	// src and dst are offsets in the input and the output. For a send, dst is where the receiver will put the data.
+	src, dst int64
 	bytes    int64 // may be 0
 	// sent and received count the stage's earlier calls that did so, which makes any call's step known at once.
 	sent, received int64
@@ -58,6 +142,7 @@ const (
 	sends               //
 	reduces             // its input takes part in a reduction
 	completes           // its result is the whole reduction
+	rereads             // its source is the output, and not the input
 )
 
 // The primitives, by RCCL's names.
@@ -65,6 +150,7 @@ const (
 	send               = reads | sends
 	recv               = receives | writes
 	recvCopySend       = recv | sends
+	recvReduceCopy     = receives | reads | reduces | writes | completes
 	recvReduceSend     = receives | reads | reduces | sends
 	recvReduceCopySend = recvReduceSend | writes | completes
 )
@@ -72,7 +158,7 @@ const (
 func (p primitive) does(what primitive) bool { return p&what != 0 }
 
 func (p primitive) String() string {
-	switch p &^ (reduces | completes) {
+	switch p &^ (reduces | completes | rereads) {
 	case send:
 		return "send"
 	case send | writes:

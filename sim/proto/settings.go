@@ -71,7 +71,7 @@ func (c *Collective) Unused() []string {
 	if c.params.Root != 0 && c.params.Op != Broadcast && c.params.Op != Reduce {
 		keys = append(keys, "collective.root")
 	}
-	if !c.params.GDR && c.nodes() == 1 {
+	if !c.gdr() && c.nodes() == 1 {
 		keys = append(keys, "collective.gdr")
 	}
 	for _, f := range reflect.VisibleFields(reflect.TypeFor[Policy]()) {
@@ -110,5 +110,5 @@ func (c *Collective) fingerprint() (instrs []script.Instr, history []byte) {
 	if c.protocol.history != nil {
 		history = c.protocol.history(&in.shape, &c.policies[0])
 	}
-	return instrs, history
+	return instrs, append(history, c.numericsKey()...)
 }

@@ -1,6 +1,11 @@
 package proto
 
-import "github.com/collsim/collsim/internal/script"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/collsim/collsim/internal/script"
+)
 
 const (
 	cacheLine = 128
@@ -14,9 +19,18 @@ type shape struct {
 	blockBytes   int64
 	channelBytes int64 // of each block; the last channel may have less
 	channels     int
-	waves        int
-	launches     int
-	firstStep    uint64
+	// lanes is how many channels work on each part of a block, each in rounds of its own.
+	lanes int
+	// waves is those of a workgroup; teamWaves bounds those of each team in it.
+	waves, teamWaves int
+	root             int
+	inPlace          bool
+	// twoPass says that a tree is climbed and then descended, and not both at once.
+	twoPass bool
+	// sdmaAbove is the largest share that gin moves by plain accesses.
+	sdmaAbove int64
+	launches  int
+	firstStep uint64
 	// user is how inputs and outputs lie in memory.
 	user script.Lines
 }
@@ -60,29 +74,42 @@ func (s *shape) startStep() uint64 { return uint64(roundUp(int64(s.firstStep), s
 type channel struct {
 	index         int
 	offset, bytes int64
+	lane          int
 	ring          *ring
+	// mirrored says that it uses the second of the two trees.
+	mirrored bool
 	// weight is how many like channels it stands for.
 	weight int
 }
 
 func (c *Collective) channel(s *shape, index int) *channel {
-	offset := int64(index) * s.channelBytes
-	return &channel{
-		index: index, offset: offset, bytes: min(s.channelBytes, s.blockBytes-offset),
+	offset := int64(index/s.lanes) * s.channelBytes
+	ch := &channel{
+		index: index, offset: offset, bytes: min(s.channelBytes, s.blockBytes-offset), lane: index % s.lanes,
 		ring: c.rings[index%len(c.rings)], weight: 1,
 	}
+	switch {
+	case c.schedule.pointToPoint:
+		ch.ring = c.rings[0]
+	case c.params.Algorithm == Tree:
+		ch.mirrored = c.nodes() > 1 && 2*index >= s.channels
+	}
+	return ch
 }
 
-// listChannels lists a shape's channels. With merge, those of one ring and one length become one.
+// listChannels lists a shape's channels. With merge, those that do the same work on the same links become one.
 func (c *Collective) listChannels(s *shape, merge bool) []*channel {
 	var list []*channel
 	for i := range s.channels {
 		ch := c.channel(s, i)
-		if first := i % len(c.rings); merge && first < i && list[first].bytes == ch.bytes {
-			list[first].weight++
-			continue
+		like := slices.IndexFunc(list, func(o *channel) bool {
+			return merge && o.ring == ch.ring && o.bytes == ch.bytes && o.lane == ch.lane && o.mirrored == ch.mirrored
+		})
+		if like >= 0 {
+			list[like].weight++
+		} else {
+			list = append(list, ch)
 		}
-		list = append(list, ch)
 	}
 	return list
 }
@@ -96,12 +123,23 @@ func (c *Collective) realShape() shape {
 	s := shape{
 		geometry:   c.protocol.geometry(c),
 		blockBytes: int64(p.Size) / int64(max(input, output)) / elem * elem,
-		waves:      p.Waves, launches: p.Launches, firstStep: p.FirstStep,
+		waves:      p.Waves, teamWaves: p.Waves, launches: p.Launches, firstStep: p.FirstStep, lanes: 1,
+		root: p.Root, inPlace: p.InPlace, twoPass: p.Protocol == Simple, sdmaAbove: cmp.Or(c.sizes.ginThreshold, ginThreshold),
 	}
-	s.channelBytes = roundUp(ceilDiv(max(s.blockBytes, 1), int64(p.Channels)), int64(c.schedule.chunks(n))*cacheLine)
-	s.channels = int(max(ceilDiv(s.blockBytes, s.channelBytes), 1))
+	align := int64(c.schedule.chunks(n)) * cacheLine
+	switch {
+	case p.Protocol == GIN:
+		align = elem
+	case p.Op == AllToAll:
+		s.lanes = min(p.Channels, n)
+	}
+	s.channelBytes = roundUp(ceilDiv(max(s.blockBytes, 1), int64(p.Channels/s.lanes)), align)
+	s.channels = s.lanes * int(max(ceilDiv(s.blockBytes, s.channelBytes), 1))
 	return s
 }
+
+// stepBytes is a FIFO's room for one step, in whole cache lines.
+func stepBytes(fifoBytes int64) int64 { return max(fifoBytes/fifoSteps/cacheLine, 1) * cacheLine }
 
 func ceilDiv(x, by int64) int64 { return (x + by - 1) / by }
 func roundUp(x, to int64) int64 { return ceilDiv(x, to) * to }

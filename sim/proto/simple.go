@@ -1,13 +1,18 @@
 package proto
 
 import (
+	"cmp"
+
 	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/gpu"
 )
 
 // Simple sends plain data and announces it with the tail (RCCL, src/device/prims_simple.h).
 
-const simpleFIFOBytes = 4 << 20
+const (
+	simpleFIFOBytes = 4 << 20
+	netChunkBytes   = 128 << 10 // of a send or a receive over PCIe or the network
+)
 
 func simpleGeometry(c *Collective) geometry {
 	g := geometry{steps: fifoSteps, sliceSteps: 1, slices: 1, waveBytes: int64(c.gpus[0].Arch.WaveSize) * laneBytes}
@@ -17,8 +22,11 @@ func simpleGeometry(c *Collective) geometry {
 	case c.schedule.sliced:
 		g.sliceSteps, g.slices = 2, 2
 	}
-	g.slotBytes = simpleFIFOBytes / fifoSteps * g.sliceSteps
-	g.leastSlice, g.chunkBytes = g.slotBytes/32, g.slotBytes*g.slices
+	g.slotBytes = stepBytes(cmp.Or(c.sizes.simple, simpleFIFOBytes)) * g.sliceSteps
+	if c.schedule.pointToPoint && !c.meshed() {
+		g.slotBytes = min(g.slotBytes, roundUp(cmp.Or(c.sizes.netChunk, netChunkBytes), cacheLine))
+	}
+	g.leastSlice, g.chunkBytes = roundUp(g.slotBytes/32, laneBytes), g.slotBytes*g.slices
 	return g
 }
 

@@ -15,6 +15,8 @@ type endpoint struct {
 	peer             int
 	link             gpu.Link
 	fifo, head, tail gpu.Addr
+	// direct says that final data goes round the FIFO, into a registered output.
+	direct bool
 }
 
 // A connection joins two ranks on one channel, in one direction. Its ends are the same memory unless something
@@ -28,21 +30,35 @@ func (in *instance) connect(r route) *connection {
 	if conn := in.connections[r]; conn != nil {
 		return conn
 	}
+	conn := &connection{}
 	sender, receiver := gpu.Place{Index: r.from}, gpu.Place{Index: r.to}
-	if in.params.Transport == TransportSHM {
-		sender = gpu.Place{Host: true, Index: in.gpus[r.from].Node}
-		receiver = sender
+	switch {
+	case in.noLocalTransport || in.gpus[r.from].Node != in.gpus[r.to].Node:
+		conn.sender, conn.receiver = in.allocNetworkEnds(r)
+	case in.params.Transport == TransportSHM:
+		conn.sender = in.allocEnd("", r, in.hostOf(r.from), in.hostOf(r.from), in.hostOf(r.from))
+		conn.sender.link = gpu.HostLink
+		conn.receiver = conn.sender
+	default:
+		conn.sender = in.allocEnd("", r, receiver, receiver, sender)
+		conn.sender.link, conn.sender.direct = in.memory.Link(r.from, receiver), in.params.Registered && in.params.Protocol == Simple
+		conn.receiver = conn.sender
 	}
-	end := endpoint{
-		peer: r.to, link: in.memory.Link(r.from, receiver),
-		fifo: in.allocFIFO(in.nameOn("fifo", r), receiver),
-		tail: in.allocCounter(in.nameOn("tail", r), receiver),
-		head: in.allocCounter(in.nameOn("head", r), sender),
-	}
-	conn := &connection{sender: end, receiver: end}
-	conn.receiver.peer = r.from
+	conn.sender.peer, conn.receiver.peer = r.to, r.from
 	in.connections[r] = conn
 	return conn
+}
+
+func (c *Collective) hostOf(rank int) gpu.Place {
+	return gpu.Place{Host: true, Index: c.gpus[rank].Node}
+}
+
+func (in *instance) allocEnd(side string, r route, fifo, tail, head gpu.Place) endpoint {
+	return endpoint{
+		fifo: in.allocFIFO(in.nameOn(side+"fifo", r), fifo),
+		tail: in.allocCounter(in.nameOn(side+"tail", r), tail),
+		head: in.allocCounter(in.nameOn(side+"head", r), head),
+	}
 }
 
 func (in *instance) nameOn(what string, r route) string {

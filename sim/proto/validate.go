@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/num"
 	"github.com/collsim/collsim/sim/gpu"
 )
 
@@ -14,12 +13,9 @@ const (
 	mostFirstStep = 1 << 62
 )
 
-// validate finds what is impossible, or not built, before anything is resolved.
+// validate finds what is impossible before anything is resolved.
 func (c *Collective) validate() error {
 	p, n := &c.params, len(c.gpus)
-	if n < 2 {
-		return diag.Keyf("ranks", "a collective needs at least 2 ranks, not %d", n)
-	}
 	var errs []error
 	refuse := func(bad bool, key, hint, cause string, args ...any) {
 		if bad {
@@ -34,27 +30,20 @@ func (c *Collective) validate() error {
 	refuse(p.FirstStep > mostFirstStep, "collective.first_step", "LL's flag first wraps at step 4294967295",
 		"step %d is beyond 2^62", p.FirstStep)
 
-	refuse(c.nodes() > 1, "nodes", "use one node", "collectives over the network are not supported yet")
-	refuse(p.Protocol == GIN, "collective.protocol", "use ll, ll128 or simple", "gin is not supported yet")
-	refuse(p.DType == num.FP8E4M3 || p.DType == num.FP8E5M2, "collective.dtype", "use a type that is not FP8",
-		"collectives on %s are not supported yet", p.DType)
-	refuse(p.Registered, "collective.registered", "leave it false", "registered buffers are not supported yet")
-	refuse(p.Fill != nil, "collective.fill", "leave it out: the search chooses its own data",
-		"constant inputs are not supported yet")
-	return errors.Join(errs...)
-}
-
-// findSchedule returns the schedule of the operation and the algorithm.
-func findSchedule(op Op, algorithm Algorithm) (schedule, error) {
-	all := schedules()
-	if i := slices.IndexFunc(all, func(s schedule) bool { return s.op == op && s.algorithm == algorithm }); i >= 0 {
-		return all[i], nil
+	refuse(p.InPlace && (p.Op == AllToAll || p.Op == SendRecv), "collective.in_place", "leave it false",
+		"%s cannot run in place: a block would be overwritten before it is sent", p.Op)
+	if p.Protocol == GIN {
+		policy := &c.cfg.Policy
+		gets := policy.GINTransfer == TransferGet
+		refuse(c.nodes() > 1, "collective.protocol", "use one node, or ll, ll128 or simple", "gin over SDMA does not leave a node")
+		refuse(n > ginDirtyBits, "ranks", "use fewer ranks", "gin's dirty word has a bit for only %d peers", ginDirtyBits)
+		refuse(p.Transport == TransportSHM, "collective.transport", "use p2p", "gin writes to its peers' memory, and has no use for shm")
+		refuse(gets && policy.GINSync > SyncBarrier, "policy.gin_sync", "use barrier, or gin_transfer: put",
+			"a signal announces a put, and gin_transfer is get")
+		refuse(gets && p.InPlace && p.Op == AllReduce, "collective.in_place", "use gin_transfer: put",
+			"an all-reduce by gets cannot run in place: peers would read an input that is being overwritten")
 	}
-	if i := slices.IndexFunc(all, func(s schedule) bool { return s.op == op }); i >= 0 {
-		return schedule{}, diag.Keyf("collective.algorithm", "%s by %s is not supported yet", op, algorithm).
-			WithHint("use %s", all[i].algorithm)
-	}
-	return schedule{}, diag.Keyf("collective.op", "%s is not supported yet", op).WithHint("use %s", all[0].op)
+	return errors.Join(append(errs, c.validateData())...)
 }
 
 // validateResolved finds what is wrong only with the protocol that was chosen.
@@ -65,7 +54,16 @@ func (c *Collective) validateResolved() error {
 			WithHint("set collective.protocol to ll, or choose plain, nt or system")
 	}
 	if p.Protocol == LL128 && !c.runsLL128() {
-		c.warn("RCCL would refuse LL128 here: it needs xGMI between all ranks, and is never used on gfx1201")
+		c.warn("RCCL would refuse LL128 here: it needs xGMI between the ranks of a node, and is never used on gfx1201")
+	}
+	if p.Protocol == LL128 && c.schedule.pointToPoint {
+		c.warn("RCCL would refuse LL128 here: it sends and receives only in LL and Simple")
+	}
+	if p.Protocol == LL && c.schedule.pointToPoint && c.gpus[0].Arch.Family == gpu.GFX12 {
+		c.warn("RCCL would refuse LL here: on gfx12 it sends and receives only in Simple")
+	}
+	if p.Protocol == GIN && !c.meshed() {
+		c.warn("RCCL would refuse gin here: it needs xGMI between all ranks")
 	}
 	if bytes := c.bytes(); bytes != p.Size {
 		c.warn("collective.size was rounded down to %d B, a whole number of %s elements", int64(bytes), p.DType)

@@ -1,0 +1,75 @@
+package proto
+
+import "math/bits"
+
+// Point-to-point work splits a workgroup into a team that sends and one that receives (RCCL, src/device/sendrecv.h).
+
+func sendRecv() schedule {
+	return schedule{
+		op: SendRecv, algorithm: Ring, pointToPoint: true, blocks: oneBlock, chunks: oneChunk, busFactor: wholeBus,
+		// As in rccl-tests, each rank sends to the next.
+		teams: func(s *shape, ch *channel, rank int) []team {
+			n := len(ch.ring.order)
+			return splitTeams(s,
+				[]stage{repeat(s, ch, nil, []int{(rank + 1) % n}, send, 0, 0)},
+				[]stage{repeat(s, ch, []int{(rank + n - 1) % n}, nil, recv, 0, 0)})
+		},
+		expect: func(_ *shape, ch *channel, rank int, offset int64, f *folder) value {
+			n := len(ch.ring.order)
+			return f.input((rank+n-1)%n, offset)
+		},
+	}
+}
+
+func allToAll() schedule {
+	return schedule{
+		op: AllToAll, algorithm: Ring, pointToPoint: true, chunks: oneChunk, busFactor: othersShare,
+		blocks: func(n int) (int, int) { return n, n },
+		teams:  allToAllTeams,
+		expect: func(s *shape, _ *channel, rank int, offset int64, f *folder) value {
+			return f.input(int(offset/s.blockBytes), int64(rank)*s.blockBytes+offset%s.blockBytes)
+		},
+	}
+}
+
+func splitTeams(s *shape, sending, receiving []stage) []team {
+	return []team{{s.waves - s.waves/2, sending}, {s.waves / 2, receiving}}
+}
+
+// allToAllTeams runs the rounds of the channel's lane. The offset between nodes is the outer loop.
+func allToAllTeams(s *shape, ch *channel, rank int) []team {
+	nodes, local := len(ch.ring.nodes)-1, ch.ring.nodes[1]
+	if nodes*local != len(ch.ring.order) {
+		nodes, local = 1, len(ch.ring.order)
+	}
+	peer := func(across, within int) int {
+		return (rank/local+nodes+across)%nodes*local + (rank%local+local+within)%local
+	}
+	var sending, receiving []stage
+	inner := distances(local)
+	for i, across := range distances(nodes) {
+		for j, within := range inner {
+			to, from := peer(across, within), peer(-across, -within)
+			switch {
+			case (i*local+j)%s.lanes != ch.lane:
+			case to == rank:
+				sending = append(sending, localCopy(s, ch, rank, rank))
+			default:
+				sending = append(sending, repeat(s, ch, nil, []int{to}, send, to, rank))
+				receiving = append(receiving, repeat(s, ch, []int{from}, nil, recv, 0, from))
+			}
+		}
+	}
+	return splitTeams(s, sending, receiving)
+}
+
+// distances lists 0 to n-1 in RCCL's order: the triangular numbers, modulo a power of two.
+func distances(n int) []int {
+	var all []int
+	for k, size := 0, 1<<bits.Len(uint(n-1)); k < size; k++ {
+		if d := k * (k + 1) / 2 % size; d < n {
+			all = append(all, d)
+		}
+	}
+	return all
+}
