@@ -109,7 +109,7 @@ func (s *Sampler) schedule(ctx context.Context, p *policy) {
 		if p.evict > 0 && s.evict(p) {
 			continue
 		}
-		s.steps = s.sys.Steps(s.steps[:0])
+		s.steps = s.sys.Some(s.steps[:0])
 		overdue := n >= fairFrom && n%fairEvery == 0
 		step := s.choose(p, overdue || idle > 0)
 		if idle++; step != nil && !step.Idle {

@@ -26,6 +26,7 @@ func offer(to []Step, targets []int, class Class) []Step {
 }
 
 func (m *maze) Steps(to []Step) []Step   { return offer(to, m.steps[m.at], Write) }
+func (m *maze) Some(to []Step) []Step    { return m.Steps(to) }
 func (m *maze) Options(to []Step) []Step { return offer(to, m.options[m.at], Optional) }
 func (m *maze) Apply(id ID)              { m.at, m.work = int(id.Part), m.work+1 }
 func (m *maze) Status() Status           { return m.status[m.at] }

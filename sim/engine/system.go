@@ -46,6 +46,8 @@ const (
 type System interface {
 	// Steps appends the enabled steps that are bound to happen in the end.
 	Steps(to []Step) []Step
+	// Some appends those too, but may leave out a step while it offers several like it.
+	Some(to []Step) []Step
 	// Options appends the optional steps. It may leave out those that can as well come later.
 	Options(to []Step) []Step
 	Apply(ID)

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"math"
 	"slices"
 
 	"github.com/collsim/collsim/sim/engine"
@@ -38,6 +39,12 @@ func (m *Machine) Steps(to []engine.Step) []engine.Step {
 	return appendSteps(to, m.enabled())
 }
 
+// Some appends the enabled steps, but only a few pieces of each instruction.
+func (m *Machine) Some(to []engine.Step) []engine.Step {
+	const window = 8
+	return appendSteps(to, m.enabledWithin(window))
+}
+
 func appendSteps(to []engine.Step, moves []move) []engine.Step {
 	for i := range moves {
 		to = append(to, moves[i].Step)
@@ -46,7 +53,9 @@ func appendSteps(to []engine.Step, moves []move) []engine.Step {
 }
 
 // enabled fills m.moves.
-func (m *Machine) enabled() []move {
+func (m *Machine) enabled() []move { return m.enabledWithin(math.MaxInt) }
+
+func (m *Machine) enabledWithin(window int) []move {
 	m.moves = m.moves[:0]
 	scanned := 4 * len(m.waves)
 	for g := range m.launches {
@@ -60,8 +69,14 @@ func (m *Machine) enabled() []move {
 	}
 	for l, list := range m.lists {
 		scanned += len(list)
-		for i := range list {
-			if p := &list[i]; p.phase != loaded && (p.parkedOn == 0 || p.parkedOn != m.mem.Version(p.path.Line)) {
+		for i, first := 0, 0; i < len(list); i++ {
+			p := &list[i]
+			if i == 0 || !p.sibling(&list[i-1]) {
+				first = len(m.moves)
+			}
+			switch {
+			case len(m.moves)-first >= window, p.phase == loaded, p.blockers > 0 && p.kind != NICWrite:
+			case p.parkedOn == 0 || p.parkedOn != m.mem.Version(p.path.Line):
 				m.offerPiece(int32(l), int32(i))
 			}
 		}

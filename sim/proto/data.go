@@ -14,11 +14,6 @@ import (
 // A source gives the inputs. Each host rounds them to the element type.
 type source func(launch, rank int, element int64) float64
 
-// reducing reports whether the operation does arithmetic.
-func (c *Collective) reducing() bool {
-	return c.params.Op == AllReduce || c.params.Op == ReduceScatter || c.params.Op == Reduce
-}
-
 // validateData checks collective.fill.
 func (c *Collective) validateData() error {
 	const key = "collective.fill"
@@ -87,7 +82,7 @@ func (in *instance) ownData() source {
 	}
 	low, high := 0.5, 2.0
 	switch {
-	case !in.reducing():
+	case !in.params.Op.reduces():
 	case in.params.Reduce == num.Prod:
 		low, high = max(low, 1-2/n), min(high, 1+2/n)
 	case in.params.Reduce == num.Sum && in.params.DType.FP8():
@@ -107,7 +102,7 @@ func (in *instance) searchData() source {
 	d := designer{dtype: t, ranks: int64(len(in.gpus)), elements: bytes / int64(t.Size()), exact: largestExact(t)}
 	d.places = d.elements * int64(in.launches)
 	switch r := in.params.Reduce; {
-	case !in.reducing():
+	case !in.params.Op.reduces():
 		return d.copies()
 	case r == num.Prod:
 		return d.factors()

@@ -47,7 +47,7 @@ func (c *Collective) numericsKey() string {
 	var key []byte
 	for rank := range c.gpus {
 		key = fmt.Append(key, c.hostType(rank).Encoding())
-		if a := c.arithmetic(rank); c.reducing() {
+		if a := c.arithmetic(rank); c.params.Op.reduces() {
 			key = fmt.Append(key, a.DType.Encoding(), a.Saturate, a.PackedScale)
 		}
 	}
@@ -87,7 +87,7 @@ func (c *Collective) fp8Causes(got float64, want value) []string {
 			break
 		}
 	}
-	if !c.reducing() {
+	if !c.params.Op.reduces() {
 		return causes
 	}
 	for rank, d := range c.gpus {

@@ -93,8 +93,16 @@ type ginMemory struct {
 	windows []gpu.Addr // a block for each peer
 	partial gpu.Addr   // stands for the registers in which a long reduction is kept
 	dirty   gpu.Addr
-	signals [][]gpu.Addr // by workgroup and sender
+	signals [][][2]gpu.Addr // by workgroup, sender and phase; each counts launches
 }
+
+// ginPhase is what a signal says.
+type ginPhase uint8
+
+const (
+	ginReady ginPhase = iota // the sender has begun the launch
+	ginSent
+)
 
 func (in *instance) addGIN() {
 	ranks := make([]ginMemory, len(in.gpus))
@@ -119,11 +127,14 @@ func (in *instance) allocGIN(rank int) ginMemory {
 		return in.memory.Alloc(gpu.Buffer{Name: name, Home: home, Kind: in.cfg.Memory.User, Size: in.blockBytes, Elem: t.Size(), Format: t.Format})
 	}
 	m := ginMemory{dirty: in.allocCounter(fmt.Sprintf("dirty[%d]", rank), home), partial: block(fmt.Sprintf("partial[%d]", rank))}
-	m.signals = make([][]gpu.Addr, in.channels)
+	m.signals = make([][][2]gpu.Addr, in.channels)
 	for from := range in.gpus {
 		m.windows = append(m.windows, block(fmt.Sprintf("window[%d->%d]", from, rank)))
 		for wg := range m.signals {
-			m.signals[wg] = append(m.signals[wg], in.allocCounter(in.nameOn("signal", route{wg, from, rank}), home))
+			m.signals[wg] = append(m.signals[wg], [...]gpu.Addr{
+				ginReady: in.allocCounter(in.nameOn("ready", route{wg, from, rank}), home),
+				ginSent:  in.allocCounter(in.nameOn("signal", route{wg, from, rank}), home),
+			})
 		}
 	}
 	return m
@@ -139,7 +150,7 @@ type ginKernel struct {
 }
 
 func (k *ginKernel) emit(_ int, to []script.Instr) []script.Instr {
-	to = k.meet(to, BarrierFenceNone, 1)
+	to = k.meet(to, BarrierFenceNone, ginReady)
 	for i := 1; i < len(k.ranks); i++ {
 		peer := (k.rank + i) % len(k.ranks)
 		from, dest := k.rank, peer
@@ -151,9 +162,9 @@ func (k *ginKernel) emit(_ int, to []script.Instr) []script.Instr {
 		}
 	}
 	if k.policy.GINSync == SyncBarrier {
-		return k.consume(k.meet(to, k.policy.GINBarrierFence, 2))
+		return k.consume(k.meet(to, k.policy.GINBarrierFence, ginSent))
 	}
-	return k.consume(k.announce(to, 2))
+	return k.consume(k.announce(to, ginSent))
 }
 
 // share returns the workgroup's part of a block.

@@ -65,15 +65,15 @@ func (k *ginKernel) flush(to []script.Instr) []script.Instr {
 	return k.systemFence.emit(k.barrier.emit(to, script.Every, step), script.Every, step)
 }
 
-// signal adds to the cells of some peers, with the fence where the policy puts it. A launch has two phases.
-func (k *ginKernel) signal(to []script.Instr, peers []int, phase int) []script.Instr {
+// signal adds to the cells of some peers, with the fence where the policy puts it.
+func (k *ginKernel) signal(to []script.Instr, peers []int, phase ginPhase) []script.Instr {
 	if k.policy.GINSignalFence == SignalFenceBefore {
 		to = k.systemFence.emit(to, script.First, "signal")
 	}
 	for _, peer := range peers {
 		to = append(to, script.Instr{
-			Kind: script.Signal, Role: script.First, Cell: k.ranks[peer].signals[k.ch.index][k.rank], Scope: gpu.System,
-			Value: k.signalCount(peer, phase), Step: "signal",
+			Kind: script.Signal, Role: script.First, Cell: k.ranks[peer].signals[k.ch.index][k.rank][phase], Scope: gpu.System,
+			Value: uint64(k.launch + 1), Step: "signal",
 		})
 	}
 	if k.policy.GINSignalFence == SignalFenceAfter {
@@ -82,20 +82,12 @@ func (k *ginKernel) signal(to []script.Instr, peers []int, phase int) []script.I
 	return to
 }
 
-// signalCount is how many signals have passed between the rank and a peer by a phase. It signals itself in one at most.
-func (k *ginKernel) signalCount(peer, phase int) uint64 {
-	if peer == k.rank {
-		return uint64(k.launch + 1)
-	}
-	return uint64(2*k.launch + phase)
-}
-
-func (k *ginKernel) awaitSignals(to []script.Instr, peers []int, phase int) []script.Instr {
+func (k *ginKernel) awaitSignals(to []script.Instr, peers []int, phase ginPhase) []script.Instr {
 	const step = "wait for the signals"
 	for _, peer := range peers {
 		to = append(to, script.Instr{
-			Kind: script.Await, Role: script.First, Cell: k.ranks[k.rank].signals[k.ch.index][peer], Scope: gpu.System,
-			Value: k.signalCount(peer, phase), Step: step,
+			Kind: script.Await, Role: script.First, Cell: k.ranks[k.rank].signals[k.ch.index][peer][phase], Scope: gpu.System,
+			Value: uint64(k.launch + 1), Step: step,
 		})
 	}
 	return k.acquire.emit(to, script.First, step)
@@ -112,7 +104,7 @@ func (k *ginKernel) peers(self bool) []int {
 }
 
 // meet is GIN's barrier.
-func (k *ginKernel) meet(to []script.Instr, fence GINBarrierFence, phase int) []script.Instr {
+func (k *ginKernel) meet(to []script.Instr, fence GINBarrierFence, phase ginPhase) []script.Instr {
 	puts := fence == BarrierFencePut || fence == BarrierFenceBoth
 	to = k.barrier.emit(to, script.Every, "barrier")
 	if puts {
@@ -126,7 +118,7 @@ func (k *ginKernel) meet(to []script.Instr, fence GINBarrierFence, phase int) []
 }
 
 // announce sends each peer a signal of its own. A strong one first drains the queue, whatever its mark says.
-func (k *ginKernel) announce(to []script.Instr, phase int) []script.Instr {
+func (k *ginKernel) announce(to []script.Instr, phase ginPhase) []script.Instr {
 	for _, peer := range k.peers(false) {
 		if k.policy.GINSync == SyncStrongSignal {
 			to = append(to, quiet(peer, 0, "signal"))

@@ -58,7 +58,7 @@ func nicWrite(in *script.Instr) (ops []gpu.Op) {
 	if m.Bytes > 0 && src.Lines.Flags > 0 {
 		whole := cut{spans: []gpu.Span{{Len: spans[1].Len}}}
 		ops = append(ops, gpu.Op{
-			Kind: gpu.Load, Tag: -1, Spans: spans[1:], Flags: whole.flags(src.Lines), Data: pack(src.Lines, make([]byte, m.Bytes), src.Flag),
+			Kind: gpu.Load, Spans: spans[1:], Flags: whole.flags(src.Lines), Data: pack(src.Lines, make([]byte, m.Bytes), src.Flag),
 		})
 	}
 	if m.Bytes > 0 {
