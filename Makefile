@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint golden
+.PHONY: build test lint golden bench
 
 build:
 	go build -o collsim ./cmd/collsim
@@ -13,7 +13,12 @@ lint:
 	@files=$$(gofmt -l .); if [ -n "$$files" ]; then echo "gofmt would change:"; echo "$$files"; exit 1; fi
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+	cd bench && go vet ./... && $(GOLANGCI_LINT) run ./...
 
 # Rewrites the expected reports in cmd/collsim/testdata. Read the diff before committing it.
 golden:
 	go test ./cmd/collsim -run TestScripts -update
+
+# Measures collsim against its peers: see docs/benchmarks.md. ONLY=spin,proof selects suites.
+bench:
+	go run -C bench . -only '$(ONLY)' $(if $(RUNS),-runs '$(RUNS)') $(if $(LIMIT),-limit '$(LIMIT)')
