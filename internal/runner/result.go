@@ -33,6 +33,12 @@ type Result struct {
 	Resolved
 	Instance
 	verify.Result
+	Stages  []Stage
+	Witness Witness
+	// Probed says that other assumptions were tried.
+	Probed     bool
+	DependsOn  []Dependence
+	Sequential Sequential
 	// Observed names the columns of Outcomes.
 	Observed []string
 	// Trial is nil for a program, and if nothing was searched.

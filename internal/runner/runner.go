@@ -18,6 +18,11 @@ import (
 // Job is a scenario whose input has been checked.
 type Job struct {
 	Resolved
+	// Explain asks a run to find what its verdict rests on.
+	Explain bool
+	// Progress, if set, is called often during a search.
+	Progress func(verify.Progress)
+
 	// Exactly one of these is set.
 	collective *proto.Collective
 	program    *gpu.Program
@@ -83,7 +88,7 @@ func (j *Job) Run(ctx context.Context, workers int) (*Result, error) {
 	var g errgroup.Group
 	g.SetLimit(workers)
 	var searchErr, timeErr error // kept apart, so that their order does not depend on who finishes first
-	g.Go(func() error { searchErr = j.search(ctx, r); return nil })
+	g.Go(func() error { searchErr = j.search(ctx, r, workers); return nil })
 	g.Go(func() error { r.Latency, timeErr = j.time(); return nil })
 	if err := errors.Join(g.Wait(), searchErr, timeErr); err != nil {
 		return nil, j.Scenario.Locate(err)
@@ -106,34 +111,6 @@ func RunAll(ctx context.Context, jobs []*Job, workers int) ([]*Result, error) {
 		return nil, err
 	}
 	return results, nil
-}
-
-func (j *Job) search(ctx context.Context, r *Result) error {
-	explore := j.Scenario.Explore
-	if explore.Mode == verify.Off {
-		return nil
-	}
-	if explore.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, explore.Timeout)
-		defer cancel()
-	}
-	program := j.program
-	if j.collective != nil {
-		var err error
-		if program, r.Shape, err = j.collective.Program(explore.Scale); err != nil {
-			return err
-		}
-		r.Reduced = explore.Scale == proto.Reduced
-	}
-	r.Result = verify.Search(ctx, program, verify.Options{
-		Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States,
-	})
-	r.Observed = program.Observe
-	if j.collective != nil {
-		j.try(r)
-	}
-	return nil
 }
 
 func (j *Job) time() (*Latency, error) {

@@ -17,10 +17,19 @@ type Trial struct {
 
 // try runs the trial, and makes the verdict the worse of its own and the search's.
 func (j *Job) try(r *Result) {
-	t := j.collective.Trial(j.Scenario.Explore.Scale)
+	at := j.subject()
+	t := at.collective.Trial(at.scale)
 	run := verify.RunOnce(t.Program)
 	r.Trial = &Trial{Instance: Instance{Reduced: t.Reduced, Shape: t.Shape}, Numerics: t.Numerics()}
 
+	if at.name != "" {
+		r.Trial.Numerics = nil // the sums of a few ranks are not the scenario's
+	}
+	defer func() {
+		if r.Trial.Decided {
+			r.Witness = Witness{Instance: ownData, Verdict: r.Verdict}
+		}
+	}()
 	what, causes := t.Wrong()
 	if causes != "" && isRight(t.Control()) {
 		// No ordering is at fault, so this says more than any story of the search.

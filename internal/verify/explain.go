@@ -10,28 +10,41 @@ import (
 	"github.com/collsim/collsim/sim/gpu"
 )
 
-const shrinkWork = 1_500_000
+const (
+	shrinkWork   = 1_000_000
+	replayStates = 1_000_000
+)
 
-// explain runs a finding's schedule again, on the machine with all its caches, and tells what happened.
-func explain(m *gpu.Machine, found engine.Outcome) *Failure {
-	if found.Finding != engine.Fails {
-		m.Restart(true)
-		path := found.Path[:engine.Replay(m, found.Path)]
-		return &Failure{Story: story.Stuck(m.Events(), m.Waiters()), Schedule: path}
+// explain shrinks a finding's schedule, and tells its story.
+func explain(m *gpu.Machine, p *gpu.Program, opts gpu.Options, found engine.Outcome) *Failure {
+	path, late := found.Path, []engine.ID(nil)
+	if found.Finding == engine.Fails {
+		if path, late = engine.Shrink(m, path, shrinkWork); path == nil {
+			panic(fmt.Sprintf("verify: a failing schedule of %d steps does not fail again", len(found.Path)))
+		}
 	}
-	path, late := engine.Shrink(m, found.Path, shrinkWork)
-	if path == nil {
-		panic(fmt.Sprintf("verify: a failing schedule of %d steps does not fail again", len(found.Path)))
-	}
-	var run story.Run
+	// A fresh machine knows nothing from the search, so a replay tells the same story.
+	failure, _ := tell(gpu.NewMachine(p, opts), path, late)
+	return failure
+}
+
+// tell runs a schedule and leaves the machine at its end. It also returns how many steps fitted.
+func tell(m *gpu.Machine, path, late []engine.ID) (*Failure, int) {
+	run := story.Run{Good: goodRun(m)}
 	for _, id := range late {
 		run.Late = append(run.Late, trace.Instr{Actor: id.Actor, Seq: id.Seq})
 	}
-	run.Good = goodRun(m)
 	m.Restart(true)
-	engine.Replay(m, path)
-	run.Events, run.Fault = m.Events(), m.Fault()
-	return &Failure{Story: story.Wrong(run), Schedule: path}
+	taken := engine.Replay(m, path)
+	f := &Failure{Schedule: path[:taken], Late: late, Events: m.Events()}
+	if m.Status() == engine.Failed {
+		run.Events, run.Fault = f.Events, m.Fault()
+		f.Story = story.Wrong(run)
+	} else {
+		f.Story = story.Stuck(f.Events, m.Waiters())
+	}
+	m.StopRecording()
+	return f, taken
 }
 
 // goodRun returns the record of the plain schedule, if that passes.
@@ -43,4 +56,22 @@ func goodRun(m *gpu.Machine) []trace.Event {
 	m.Restart(true)
 	engine.Replay(m, path)
 	return m.Events()
+}
+
+// Replay runs a saved schedule, and checks that it still ends in its verdict. A hang or a stall is proved anew.
+func Replay(ctx context.Context, p *gpu.Program, want Verdict, path, late []engine.ID) (Result, error) {
+	m := gpu.NewMachine(p, gpu.Options{})
+	failure, taken := tell(m, path, late)
+	if taken < len(path) {
+		return Result{}, fmt.Errorf("step %d of the schedule's %d cannot be taken", taken+1, len(path))
+	}
+	ends := want == WrongData && m.Status() == engine.Failed
+	if (want == Hang || want == Stall) && m.Status() == engine.Running {
+		search := engine.Exhaustive{Limits: engine.Limits{States: replayStates}, NoOptions: want == Stall}
+		ends = search.Run(ctx, m).Finding == engine.Hangs
+	}
+	if !ends {
+		return Result{}, fmt.Errorf("the schedule does not end in %s", want)
+	}
+	return Result{Verdict: want, Schedules: 1, Failure: failure}, nil
 }

@@ -53,8 +53,8 @@ func compare(t *testing.T, name string, p *gpu.Program) Verdict {
 	if !want.Exhaustive && want.Verdict != WrongData {
 		return Inconclusive
 	}
-	s := newSearch(t.Context(), p, Options{})
-	s.exhaust(exhaustiveLimits(0)) // with no sampling first, which would find most failures for it
+	s := newSearch(t.Context(), p, Options{Mode: Exhaustive})
+	s.exhaust(s.limits()) // with no sampling first, which would find most failures for it
 	got := s.conclude()
 	if got.Verdict != want.Verdict || !reflect.DeepEqual(got.Outcomes, want.Outcomes) {
 		t.Errorf("%s: reduced %v %v, unreduced %v %v\n%s", name, got.Verdict, got.Outcomes, want.Verdict, want.Outcomes, dump(p))

@@ -12,23 +12,34 @@ import (
 	"github.com/collsim/collsim/sim/gpu"
 )
 
-// Default budgets. Work is in the machine's units, of which a core does a few million a second.
+// A budget is what a search may spend by default. Work is in the machine's units, of which a core does a few million
+// a second.
+type budget struct {
+	// A search first samples a little: that finds most failures sooner, and teaches the machine the program.
+	scoutSchedules int
+	scoutWork      int64
+	schedules      int
+	sampleWork     int64
+	// autoWork is for an attempt to exhaust the states, and exhaustiveWork for a demand to.
+	autoWork, exhaustiveWork int64
+}
+
+func (e Effort) budget() budget {
+	return [...]budget{
+		Full:   {6, 200_000, 2000, 4_000_000, 4_000_000, 1_000_000_000},
+		Modest: {4, 100_000, 500, 1_000_000, 1_000_000, 1_000_000},
+		Glance: {8, 100_000, 300, 200_000, 200_000, 200_000},
+	}[e]
+}
+
 const (
-	// An exhaustive search first samples a little: that finds most failures sooner, and teaches the machine the program.
-	scoutSchedules = 6
-	scoutWork      = 300_000
-
-	sampleSchedules = 2000
-	sampleWork      = 3_000_000
-
-	autoWork = 4_000_000
-
-	exhaustiveStates = 20_000_000
-	exhaustiveWork   = 1_000_000_000
-	exhaustiveBytes  = 3 << 30
+	mostStates = 20_000_000
+	mostBytes  = 2 << 30 // the collector may need as much again
 )
 
 type search struct {
+	program  *gpu.Program
+	budget   budget
 	ctx      context.Context
 	opts     Options
 	machine  *gpu.Machine
@@ -44,33 +55,34 @@ func Search(ctx context.Context, p *gpu.Program, opts Options) Result {
 		return Result{Verdict: Unchecked}
 	}
 	s := newSearch(ctx, p, opts)
-	switch opts.Mode {
-	case Sample:
-		s.sampleFully()
-	case Exhaustive:
-		s.sample(scoutSchedules, scoutWork)
-		limits := exhaustiveLimits(opts.States)
-		if stop := s.exhaust(limits); stop != engine.Complete {
+	if opts.Mode != Sample {
+		s.sample(opts.Scout, 0)
+		s.sample(min(s.budget.scoutSchedules, cmp.Or(opts.Schedules, math.MaxInt)), s.budget.scoutWork)
+		limits := s.limits()
+		if stop := s.exhaust(limits); stop != engine.Complete && opts.Mode == Exhaustive {
 			s.result.Limit = limitText(stop, limits)
 		}
-	default:
-		s.sample(min(scoutSchedules, cmp.Or(opts.Schedules, math.MaxInt)), scoutWork)
-		limits := engine.Limits{States: opts.States, Bytes: exhaustiveBytes}
-		if opts.States == 0 {
-			limits.Work = autoWork
-		}
-		if s.exhaust(limits); !s.result.Exhaustive {
-			s.sampleFully()
-		}
+	}
+	if opts.Mode != Exhaustive && !s.result.Exhaustive {
+		s.sampleFully()
 	}
 	return s.conclude()
 }
 
-func exhaustiveLimits(states int) engine.Limits {
-	if states > 0 {
-		return engine.Limits{States: states, Bytes: exhaustiveBytes}
+func (s *search) limits() engine.Limits {
+	switch {
+	case s.opts.States > 0:
+		return engine.Limits{States: s.opts.States, Bytes: mostBytes}
+	case s.opts.Mode == Exhaustive:
+		return engine.Limits{States: mostStates, Work: s.budget.exhaustiveWork, Bytes: mostBytes}
 	}
-	return engine.Limits{States: exhaustiveStates, Work: exhaustiveWork, Bytes: exhaustiveBytes}
+	return engine.Limits{Work: s.budget.autoWork, Bytes: mostBytes}
+}
+
+func (s *search) report(stage string, schedules, states int) {
+	if s.opts.Progress != nil {
+		s.opts.Progress(Progress{stage, schedules, states})
+	}
 }
 
 // RunOnce runs one plain schedule, in which every write lands at once.
@@ -84,7 +96,9 @@ func RunOnce(p *gpu.Program) Result {
 
 func newSearch(ctx context.Context, p *gpu.Program, opts Options) *search {
 	m := gpu.NewMachine(p, opts.Machine)
-	return &search{ctx: ctx, opts: opts, machine: m, sampler: engine.NewSampler(m, opts.Seed)}
+	s := &search{ctx: ctx, program: p, opts: opts, budget: opts.Effort.budget(), machine: m, sampler: engine.NewSampler(m, opts.Seed)}
+	s.sampler.OnProgress = func(schedules int) { s.report("sampling", schedules, s.result.States) }
+	return s
 }
 
 func (s *search) note(out engine.Outcome) {
@@ -108,7 +122,7 @@ func (s *search) sampleFully() {
 	if s.opts.Schedules > 0 {
 		s.sample(s.opts.Schedules, 0)
 	} else {
-		s.sample(sampleSchedules, sampleWork)
+		s.sample(s.budget.schedules, s.budget.sampleWork)
 	}
 }
 
@@ -120,8 +134,9 @@ func (s *search) exhaust(limits engine.Limits) engine.Stop {
 	s.machine.SkipPrivateCaching(true)
 	defer s.machine.SkipPrivateCaching(false)
 	out := engine.Exhaustive{
-		Limits: limits,
-		OnPass: func() { clear(outcomes) },
+		Limits:     limits,
+		OnProgress: func(states int) { s.report("exhausting", s.result.Schedules, states) },
+		OnPass:     func() { clear(outcomes) },
 		OnEnd: func() {
 			if seen := s.machine.Observed(); len(seen) > 0 {
 				outcomes[fmt.Sprint(seen)] = seen
@@ -155,7 +170,9 @@ func (s *search) conclude() Result {
 	switch {
 	case s.worst.Finding != engine.Nothing:
 		r.Verdict, r.Limit = verdictOf(s.worst.Finding), ""
-		r.Failure = explain(s.machine, s.worst)
+		if s.opts.Effort != Glance {
+			r.Failure = explain(s.machine, s.program, s.opts.Machine, s.worst)
+		}
 	case r.Exhaustive:
 		r.Verdict = Pass
 	case s.ctx.Err() != nil:

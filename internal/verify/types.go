@@ -3,6 +3,7 @@ package verify
 
 import (
 	"github.com/collsim/collsim/internal/story"
+	"github.com/collsim/collsim/internal/trace"
 	"github.com/collsim/collsim/sim/engine"
 	"github.com/collsim/collsim/sim/gpu"
 )
@@ -50,7 +51,27 @@ type Options struct {
 	Seed      uint64
 	Schedules int
 	States    int
-	Machine   gpu.Options
+	Effort    Effort
+	// Scout is the least number of schedules to sample first, whatever the effort.
+	Scout    int
+	Machine  gpu.Options
+	Progress func(Progress)
+}
+
+// Effort scales the default budgets.
+type Effort uint8
+
+// The efforts.
+const (
+	Full   Effort = iota
+	Modest        // for one of several searches
+	Glance        // for a verdict alone, with no story
+)
+
+// Progress is how far a search has come.
+type Progress struct {
+	Stage             string
+	Schedules, States int
 }
 
 // Result is what a search found.
@@ -71,6 +92,10 @@ type Failure struct {
 	story.Story
 	// Schedule leads to it.
 	Schedule []engine.ID `json:"-"`
+	// Late lists the steps of it that cannot come sooner.
+	Late []engine.ID `json:"-"`
+	// Events is the whole record of the run.
+	Events []trace.Event `json:"-"`
 }
 
 // Step is one line of that story.

@@ -15,6 +15,9 @@ type journal struct{ events []trace.Event }
 // Events returns what has happened, since a Restart that asked for a record.
 func (m *Machine) Events() []trace.Event { return m.journal.events }
 
+// StopRecording ends the record.
+func (m *Machine) StopRecording() { m.journal = nil }
+
 func (m *Machine) event(kind trace.Kind, n *node, seq uint32, text string) trace.Event {
 	r := n.runner
 	e := trace.Event{
@@ -227,58 +230,4 @@ func (m *Machine) Fault() trace.Fault {
 		e.Who = fmt.Sprintf("gpu%d", e.GPU)
 	}
 	return trace.Fault{Event: e}
-}
-
-// Waiters lists the unfinished waves of a run that is stuck.
-func (m *Machine) Waiters() []trace.Waiter {
-	var waiters []trace.Waiter
-	for a := range m.waves {
-		n := m.waves[a].node
-		if n == nil {
-			continue
-		}
-		w := trace.Waiter{Event: m.event(trace.Sync, n, m.waves[a].seq, m.describe(&n.op))}
-		if n.op.Kind == Barrier {
-			w.Text = "waits at a barrier"
-			for _, r := range n.runner.group {
-				if peer := m.waves[r.actor].node; peer != nil && peer.op.Kind != Barrier {
-					w.For = append(w.For, r.actor)
-				}
-			}
-		} else if p := m.spinningLoad(n); p != nil {
-			w.Event, w.Spins, w.For = m.readEvent(p, p.addr, &p.access), true, m.writersOf(p.part)
-		}
-		waiters = append(waiters, w)
-	}
-	return waiters
-}
-
-// spinningLoad returns the piece that a stuck wave waits for, or is about to issue.
-func (m *Machine) spinningLoad(n *node) *piece {
-	var best *piece
-	list := m.lists[n.runner.unit]
-	for i := range list {
-		p := &list[i]
-		if p.actor() == n.runner.actor && p.phase == pending && (p.kind == Load || p.kind == Atomic) && best == nil {
-			best = p
-		}
-	}
-	for hops := 0; best == nil && n != nil && hops < 8; n, hops = n.next, hops+1 {
-		if (n.op.Kind == Load || n.op.Kind == Atomic) && len(n.parts) > 0 {
-			best = &piece{part: n.parts[0], seq: m.waves[n.runner.actor].seq}
-		}
-	}
-	return best
-}
-
-// writersOf lists the other actors that are known to write the bytes of a load.
-func (m *Machine) writersOf(load *part) []int32 {
-	var actors []int32
-	for _, p := range m.parts {
-		if p.writes() && p.path.Line == load.path.Line && p.path.Mask.Overlaps(load.path.Mask) && p.actor() != load.actor() {
-			actors = append(actors, p.actor())
-		}
-	}
-	slices.Sort(actors)
-	return slices.Compact(actors)
 }

@@ -75,7 +75,7 @@ type piece struct {
 	seq      uint32
 	slot     int16 // on its counter
 	phase    phase
-	parkedOn uint64 // the version of its line on which its flags were last found wanting
+	parkedOn uint64 // the version of its line on which a poll was last found parked
 	scratch  pieceScratch
 }
 

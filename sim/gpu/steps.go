@@ -181,13 +181,17 @@ func (m *Machine) parked(l, i int32) bool {
 		p.parkedOn = m.mem.Version(p.path.Line)
 		return true
 	}
-	if e := m.outcome(p.part, line); !e.again || m.invalidates(&m.units[l], e.invalidate) {
+	e := m.outcome(p.part, line)
+	// A failed turn would let those behind it through.
+	if !e.again || m.invalidates(&m.units[l], e.invalidate) || slices.ContainsFunc(m.lists[l][i+1:], func(later piece) bool {
+		return later.blockers > 0 && m.follows(later.part, p.part, pending)
+	}) {
 		return false
 	}
-	// A failed turn would let those behind it through.
-	return !slices.ContainsFunc(m.lists[l][i+1:], func(later piece) bool {
-		return later.blockers > 0 && m.follows(later.part, p.part, pending)
-	})
+	if e.invalidate <= Workgroup {
+		p.parkedOn = m.mem.Version(p.path.Line)
+	}
+	return true
 }
 
 // outcome is where a wave goes if its poll reads this line.

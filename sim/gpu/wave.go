@@ -160,6 +160,7 @@ func (m *Machine) issue(w *wave) {
 		p := piece{part: pt, seq: seq, slot: int16(slot)}
 		for i := range older {
 			if e := &m.lists[n.list][i]; m.follows(pt, e.part, e.phase) {
+				e.parkedOn = 0
 				p.blockers++
 				p.ahead += e.name()
 			}

@@ -27,6 +27,8 @@ type Collective struct {
 	protocol protocol
 	rings    []*ring
 	real     shape
+	// whole is set in a slice, whose real shape is that of the collective it was cut from.
+	whole    *survey
 	warnings []string
 
 	sizes sizes

@@ -60,6 +60,13 @@ func (c *Collective) survey(s *shape) survey {
 	return v
 }
 
+func (c *Collective) realSurvey() survey {
+	if c.whole != nil {
+		return *c.whole
+	}
+	return c.survey(&c.real)
+}
+
 func (v *survey) note(s *shape, c call, waves, elem int) {
 	if c.bytes == 0 {
 		return
@@ -102,7 +109,7 @@ func (c *Collective) reducedShape() shape {
 	if c.params.Protocol == GIN {
 		return c.reducedGIN()
 	}
-	want := c.survey(&c.real)
+	want := c.realSurvey()
 	s := c.real
 	s.channels, s.lanes, s.teamWaves, s.launches = 1, 1, min(s.waves, 2), min(s.launches, 2)
 	c.narrow(&s, want)

@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/num"
 	"github.com/collsim/collsim/internal/script"
 )
 
@@ -101,10 +100,10 @@ func TestUnused(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	for key, change := range map[string]func(*setup){
-		"ranks":                 ranks(1),
 		"collective.size":       size(1 << 45),
 		"collective.root":       func(s *setup) { s.Collective.Root = 2 },
-		"collective.dtype":      func(s *setup) { s.Collective.DType = num.FP8E4M3 },
+		"collective.algorithm":  func(s *setup) { s.Collective.Op, s.Collective.Algorithm = Reduce, Tree },
+		"collective.in_place":   func(s *setup) { s.Collective.Op, s.Collective.InPlace = AllToAll, true },
 		"policy.fifo_store":     func(s *setup) { s.Policy.FIFOStore = StoreReleasePair },
 		"env.NCCL_PROTO":        func(s *setup) { s.Env = Env{"NCCL_PROTO": "fast"} },
 		"collective.first_step": func(s *setup) { s.Collective.FirstStep = 1 << 63 },

@@ -38,7 +38,7 @@ type Numerics struct {
 func (c *Collective) Trial(scale Scale) *Trial {
 	const mostBytes, mostWaves = 64 << 10, 1 << 10 // over all ranks and launches
 	kernels := len(c.gpus) * c.real.launches
-	small := c.params.Size <= Size(mostBytes/kernels) && kernels*c.real.channels*c.real.waves <= mostWaves
+	small := c.whole == nil && c.params.Size <= Size(mostBytes/kernels) && kernels*c.real.channels*c.real.waves <= mostWaves
 	// LL's clean-up writes whole slots, however small the size.
 	if scale == Full || small && (c.params.Protocol != LL || !c.survey(&c.real).cleans) {
 		return c.newTrial(c.real, false)
