@@ -3,6 +3,7 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -73,14 +74,26 @@ func Unknown(pos Pos, what, name string, valid []string) *Error {
 	return e.WithHint("did you mean %q? The choices are %s", Nearest(name, valid), strings.Join(valid, ", "))
 }
 
-// Nearest returns the valid name that is fewest edits away, the first of equals.
+// Nearest returns the valid name that was most likely meant: one that starts with the given one, else one that
+// contains it, else any; of those, the first that is fewest edits away.
 func Nearest(name string, valid []string) string {
-	const longest = 64 // keeps the quadratic distance cheap on a huge name
+	const (
+		longest  = 64 // keeps the quadratic distance cheap on a huge name
+		shortest = 3  // fewer letters are part of too many names to tell
+	)
 	name = strings.ToLower(name[:min(len(name), longest)])
-	best, least := "", 0
-	for i, v := range valid {
-		if d := levenshtein.ComputeDistance(name, strings.ToLower(v)); i == 0 || d < least {
-			best, least = v, d
+	best, least := "", []int(nil)
+	for _, v := range valid {
+		lower := strings.ToLower(v)
+		edits, tier := levenshtein.ComputeDistance(name, lower), 2
+		switch at := strings.Index(lower, name); {
+		case edits <= 1 || len(name) >= shortest && at == 0: // one slip is as good a sign as a prefix
+			tier = 0
+		case len(name) >= shortest && at > 0:
+			tier = 1
+		}
+		if rank := []int{tier, edits}; least == nil || slices.Compare(rank, least) < 0 {
+			best, least = v, rank
 		}
 	}
 	return best

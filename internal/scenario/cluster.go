@@ -53,14 +53,9 @@ func (f *File) topology(n *decode.Node) (*topo.Topology, error) {
 	case !isYAML(n.Text) && !strings.ContainsAny(n.Text, `/\`):
 		return topo.Find(n.Pos, n.Text)
 	}
-	// A path in the file starts at the file's folder; one on the command line, at the working directory.
-	file := n.Text
-	if !filepath.IsAbs(file) && n.Pos.File == f.Source.Name {
-		file = filepath.Join(f.Source.Dir, file)
-	}
-	text, err := readFile(file)
+	file, err := f.Attach(n.Pos, n.Text)
 	if err != nil {
 		return nil, diag.Errorf(n.Pos, "topology %v", err)
 	}
-	return topo.Parse(file, text)
+	return topo.Parse(file.Name, file.Text)
 }

@@ -14,6 +14,7 @@ type File struct {
 	Cases     []Case
 	root      *decode.Node
 	overrides Changes
+	attached  attachments
 	faults    error // found while parsing, and reported with those of the scenario
 }
 
