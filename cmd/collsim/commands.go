@@ -7,7 +7,6 @@ import (
 
 	"github.com/collsim/collsim/internal/runner"
 	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/verify"
 )
 
 const scenarioHelp = "SCENARIO is a file, - for standard input, or a name from `collsim list`."
@@ -15,6 +14,7 @@ const scenarioHelp = "SCENARIO is a file, - for standard input, or a name from `
 func newRun() *cobra.Command {
 	var input inputFlags
 	var format formatFlag
+	var savePath string
 	cmd := &cobra.Command{
 		Use:   "run SCENARIO",
 		Short: "Give one verdict and one latency estimate",
@@ -23,32 +23,41 @@ func newRun() *cobra.Command {
 Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 inconclusive.`,
 		Example: `  collsim run allreduce --set topology=mi300x --set collective.protocol=ll
   collsim run one-wave-fence --case "fix: release and acquire"
-  collsim run my.yaml --format json`,
+  collsim run my.yaml --format json --save bug.json`,
 		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := input.prepare(cmd, args[0])
+			file, job, err := input.prepare(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			result, err := job.Run(cmd.Context(), input.jobs.count())
+			saving := cmd.Flags().Changed("save")
+			if saving {
+				if err := checkOutput(savePath, file); err != nil {
+					return err
+				}
+			}
+			job.Explain = true
+			ctx, done := watch(cmd, job)
+			result, err := job.Run(ctx, input.jobs.count())
+			done()
 			if err != nil {
 				return err
 			}
-			if err := format.printer(cmd).Run(result); err != nil {
+			// A closed pipe ends the process, so the file goes first; a failure to write it does not cost the report.
+			var saveErr error
+			if saving {
+				saveErr = save(cmd, savePath, file, input.sets, result)
+			}
+			if err := errors.Join(saveErr, format.printer(cmd).Run(result)); err != nil {
 				return err
 			}
-			switch {
-			case result.Verdict.Failed():
-				return exitFailed
-			case result.Verdict == verify.Inconclusive:
-				return exitInconclusive
-			}
-			return nil
+			return exitFor(result.Verdict)
 		},
 	}
 	input.add(cmd)
 	input.addCase(cmd)
 	format.add(cmd)
+	cmd.Flags().StringVar(&savePath, "save", "", "write the failing schedule to `FILE`, for collsim replay")
 	return cmd
 }
 
@@ -71,7 +80,9 @@ Exit status: 0 all as expected, 1 a verdict differs, 2 bad input, 3 none differs
 			if err != nil {
 				return err
 			}
-			results, err := runner.RunAll(cmd.Context(), jobs, input.jobs.count())
+			ctx, done := watch(cmd, jobs...)
+			results, err := runner.RunAll(ctx, jobs, input.jobs.count())
+			done()
 			if err != nil {
 				return err
 			}
@@ -126,7 +137,7 @@ func newShow() *cobra.Command {
 		Example: "  collsim show allreduce --set ranks=2",
 		Args:    withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job, err := input.prepare(cmd, args[0])
+			_, job, err := input.prepare(cmd, args[0])
 			if err != nil {
 				return err
 			}

@@ -33,23 +33,24 @@ func (f *inputFlags) addCase(cmd *cobra.Command) {
 }
 
 // prepare loads the one scenario of a command.
-func (f *inputFlags) prepare(cmd *cobra.Command, arg string) (*runner.Job, error) {
+func (f *inputFlags) prepare(cmd *cobra.Command, arg string) (*scenario.File, *runner.Job, error) {
 	overrides, setErr := scenario.ParseChanges(f.sets)
 	src, err := scenario.Read(arg, cmd.InOrStdin())
 	if err := errors.Join(setErr, err); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	file, err := scenario.Parse(src, overrides)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var variant *scenario.Case
 	if cmd.Flags().Changed("case") {
 		if variant, err = file.Case(f.caseName); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return runner.Prepare(file, variant)
+	job, err := runner.Prepare(file, variant)
+	return file, job, err
 }
 
 // jobsFlag is a positive count, or zero while the flag is not given.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/decode"
+	"github.com/collsim/collsim/internal/verify"
 )
 
 // exitCode ends the process with a status, once the report has said why.
@@ -22,6 +23,17 @@ const (
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// exitFor returns the status of a command that gives one verdict.
+func exitFor(v verify.Verdict) error {
+	switch {
+	case v.Failed():
+		return exitFailed
+	case v == verify.Inconclusive:
+		return exitInconclusive
+	}
+	return nil
+}
 
 func main() {
 	err := newRoot().Execute()
@@ -47,7 +59,7 @@ and times the same instructions.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newRun(), newCheck(), newShow(), newList())
+	root.AddCommand(newRun(), newReplay(), newCheck(), newShow(), newList())
 	return root
 }
 

@@ -13,24 +13,40 @@ import (
 const version = 1
 
 type resultJSON struct {
-	Version  int                `json:"version"`
-	Verdict  string             `json:"verdict"`
-	Search   *searchJSON        `json:"search,omitempty"`
-	Failure  *verify.Failure    `json:"failure,omitempty"`
-	Outcomes []map[string]int64 `json:"outcomes,omitempty"`
-	Output   []elementJSON      `json:"output,omitempty"`
-	Numerics *numericsJSON      `json:"numerics,omitempty"`
-	Latency  *latencyJSON       `json:"latency,omitempty"`
+	Version     int                `json:"version"`
+	Verdict     string             `json:"verdict"`
+	Replayed    bool               `json:"replayed,omitempty"`
+	Search      *searchJSON        `json:"search,omitempty"`
+	Failure     *failureJSON       `json:"failure,omitempty"`
+	DependsOn   []string           `json:"depends_on,omitzero"`
+	Assumptions []assumptionJSON   `json:"assumptions,omitempty"`
+	Outcomes    []map[string]int64 `json:"outcomes,omitempty"`
+	Output      []elementJSON      `json:"output,omitempty"`
+	Numerics    *numericsJSON      `json:"numerics,omitempty"`
+	Latency     *latencyJSON       `json:"latency,omitempty"`
 	resolvedJSON
 }
 
 type searchJSON struct {
+	Exhaustive bool        `json:"exhaustive"`
+	Reduced    bool        `json:"reduced"`
+	Schedules  int         `json:"schedules"`
+	States     int         `json:"states"`
+	Shape      string      `json:"shape,omitempty"`
+	Limit      string      `json:"limit,omitempty"`
+	Stages     []stageJSON `json:"stages,omitempty"`
+}
+
+type stageJSON struct {
+	Text       string `json:"text"`
 	Exhaustive bool   `json:"exhaustive"`
-	Reduced    bool   `json:"reduced"`
 	Schedules  int    `json:"schedules"`
 	States     int    `json:"states"`
-	Shape      string `json:"shape,omitempty"`
-	Limit      string `json:"limit,omitempty"`
+}
+
+type failureJSON struct {
+	*verify.Failure
+	NeedsWeakMemory *bool `json:"needs_weak_memory,omitempty"`
 }
 
 type latencyJSON struct {
@@ -76,10 +92,20 @@ func newResolvedJSON(r *runner.Resolved) resolvedJSON {
 }
 
 func newResultJSON(r *runner.Result) resultJSON {
-	out := resultJSON{Version: version, Verdict: r.Verdict.String(), Failure: r.Failure, resolvedJSON: newResolvedJSON(&r.Resolved)}
+	out := resultJSON{Version: version, Verdict: r.Verdict.String(), resolvedJSON: newResolvedJSON(&r.Resolved)}
 	if r.Verdict != verify.Unchecked {
-		out.Search = &searchJSON{r.Exhaustive, r.Reduced, r.Schedules, r.States, r.Shape, r.Limit}
+		out.Search = &searchJSON{r.Exhaustive, r.Reduced, r.Schedules, r.States, r.Shape, r.Limit, nil}
+		for _, s := range r.Stages {
+			out.Search.Stages = append(out.Search.Stages, stageJSON{s.Text, s.Exhaustive, s.Schedules, s.States})
+		}
 	}
+	if r.Failure != nil {
+		out.Failure = &failureJSON{Failure: r.Failure}
+		if r.Sequential != runner.NotTried {
+			out.Failure.NeedsWeakMemory = new(r.Sequential == runner.NeedsWeak)
+		}
+	}
+	out.DependsOn, out.Assumptions = newDependsJSON(r)
 	if len(r.Observed) > 0 {
 		for _, values := range r.Outcomes {
 			outcome := map[string]int64{}

@@ -75,7 +75,7 @@ func verdictStyle(v verify.Verdict) style {
 }
 
 func (pg *page) paint(s style, text string) string {
-	if !pg.colour {
+	if !pg.colour || s == "" {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"

@@ -12,15 +12,26 @@ import (
 )
 
 // Run prints one result: the two answers first, then what they cover, then the story of a failure.
-func (p Printer) Run(r *runner.Result) error {
-	return p.print(newResultJSON(r), func(pg *page) {
+func (p Printer) Run(r *runner.Result) error { return p.result(r, newResultJSON(r), coverage(r)) }
+
+// Replay prints the result of a saved schedule.
+func (p Printer) Replay(r *runner.Result) error {
+	out := newResultJSON(r)
+	out.Replayed = true
+	return p.result(r, out, "replayed from a saved schedule")
+}
+
+func (p Printer) result(r *runner.Result, out resultJSON, basis string) error {
+	return p.print(out, func(pg *page) {
 		pg.heading(&r.Resolved)
-		pg.labelled("verdict", pg.paint(verdictStyle(r.Verdict), r.Verdict.String())+"  "+coverage(r))
+		pg.labelled("verdict", pg.paint(verdictStyle(r.Verdict), r.Verdict.String())+"  "+basis)
 		if r.Trial != nil && r.Trial.Decided {
 			pg.field("", instance(r.Trial.Instance))
 		} else if r.Verdict != verify.Unchecked {
 			pg.field("", limit(r), instance(r.Instance))
 		}
+		pg.stages(r)
+		pg.grounds(r)
 		if r.Latency != nil {
 			pg.latency(r.Latency, r.Verdict.Failed())
 		}
@@ -64,16 +75,37 @@ func (pg *page) heading(r *runner.Resolved) {
 	pg.line("")
 }
 
+// work counts what a search did.
+func work(schedules, states int) string {
+	var parts []string
+	if schedules > 0 {
+		parts = append(parts, count(schedules, "schedule"))
+	}
+	if states > 0 {
+		parts = append(parts, count(states, "state"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// stages lists what each stage covered. Beside a failure, the room goes to its story.
+func (pg *page) stages(r *runner.Result) {
+	if r.Verdict.Failed() {
+		return
+	}
+	var lines []string
+	for _, s := range r.Stages {
+		text := s.Text
+		if done := work(s.Schedules, s.States); done != "" {
+			text += " (" + done + ")"
+		}
+		lines = append(lines, text)
+	}
+	pg.field("searched", lines...)
+}
+
 // coverage says how much stands behind a verdict.
 func coverage(r *runner.Result) string {
-	var work []string
-	if r.Schedules > 0 {
-		work = append(work, count(r.Schedules, "schedule"))
-	}
-	if r.States > 0 {
-		work = append(work, count(r.States, "state"))
-	}
-	done := strings.Join(work, " and ")
+	done := work(r.Schedules, r.States)
 	switch {
 	case r.Verdict == verify.Unchecked:
 		return "explore.mode is off, so no schedule was tried"
@@ -128,33 +160,10 @@ func (pg *page) latency(l *runner.Latency, failed bool) {
 }
 
 func (pg *page) notes(r *runner.Resolved) {
-	pg.field("hypothesis", r.Hypotheses...)
 	for _, warning := range r.Warnings {
 		pg.field("warning", warning)
 	}
 	pg.field("unused", strings.Join(r.Unused, ", "))
-}
-
-func (pg *page) story(f *verify.Failure) {
-	pg.line("")
-	for _, text := range wrap(f.Summary, pageWidth) {
-		pg.line(pg.paint(bold, text))
-	}
-	if len(f.Steps) == 0 {
-		return
-	}
-	pg.line("")
-	actorWidth, numberWidth := 0, len(strconv.Itoa(len(f.Steps)))+2
-	for _, step := range f.Steps {
-		actorWidth = max(actorWidth, len(step.Actor))
-	}
-	for i, step := range f.Steps {
-		text := fmt.Sprintf("%*d  %-*s  %s", numberWidth, i+1, actorWidth, plain(step.Actor), plain(step.Text))
-		if step.Source != "" {
-			text += pg.paint(faint, "  ["+plain(step.Source)+"]")
-		}
-		pg.line(text)
-	}
 }
 
 func (pg *page) outcomes(r *runner.Result) {

@@ -39,6 +39,7 @@ func (p Printer) Show(l *runner.Listing) error {
 		pg.section("Settings", rows)
 		before := pg.text.Len()
 		pg.field("listed", instance(l.Instance))
+		pg.field("hypothesis", l.Hypotheses...)
 		pg.notes(&l.Resolved)
 		for i, w := range l.Waves {
 			if i > 0 || pg.text.Len() > before {

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/collsim/collsim/internal/atomicfile"
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/saved"
+	"github.com/collsim/collsim/internal/scenario"
+)
+
+func newReplay() *cobra.Command {
+	var format formatFlag
+	cmd := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Run a saved failing schedule again",
+		Long: "Take the steps that `collsim run --save` wrote, and tell the failure again.\n\n" +
+			`FILE holds the scenario and every file that it read; - is standard input.
+
+Exit status: 1 wrong-data, hang or stall, 2 the file is bad or its steps do not lead to its failure.`,
+		Example: `  collsim run allreduce --case "cheap fence" --save bug.json
+  collsim replay bug.json`,
+		Args: withUsage(cobra.ExactArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			schedule, err := saved.Read(args[0], cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			result, err := schedule.Replay(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if err := format.printer(cmd).Replay(result); err != nil {
+				return err
+			}
+			return exitFor(result.Verdict)
+		},
+	}
+	format.add(cmd)
+	return cmd
+}
+
+// checkOutput refuses a path that cannot be written, or that is one of the scenario's own files.
+func checkOutput(path string, file *scenario.File) error {
+	if out, err := os.Stat(path); err == nil && out.Mode().IsRegular() {
+		for _, input := range append(file.Attachments(), scenario.Attachment{Name: file.Source.Name}) {
+			if in, err := os.Stat(input.Name); err == nil && os.SameFile(in, out) {
+				return diag.Errorf(diag.Pos{File: path}, "writing here would replace the run's own input").WithHint("choose another name")
+			}
+		}
+	}
+	return atomicfile.Check(path)
+}
+
+// save writes a run's failing schedule, or says that there is none.
+func save(cmd *cobra.Command, path string, file *scenario.File, sets []string, r *runner.Result) error {
+	if !r.Verdict.Failed() {
+		note(cmd, "no failure to save (the verdict is %s), so %s was not written", r.Verdict, path)
+		return nil
+	}
+	data, err := saved.New(file, sets, r).Encode()
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Write(path, data); err != nil {
+		return err
+	}
+	note(cmd, "saved the failing schedule in %s, for `collsim replay`", path)
+	return nil
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/collsim/collsim/internal/report"
+	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/verify"
+)
+
+// watch shows the jobs' progress on a terminal, and lets Ctrl-C cancel the context; a second Ctrl-C ends the process.
+// Call done before printing.
+func watch(cmd *cobra.Command, jobs ...*runner.Job) (_ context.Context, done func()) {
+	erase := showProgress(cmd, jobs)
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	return ctx, func() {
+		erase()
+		if ctx.Err() != nil {
+			note(cmd, "interrupted; this is what is known so far")
+		}
+		stop()
+	}
+}
+
+func showProgress(cmd *cobra.Command, jobs []*runner.Job) (erase func()) {
+	file, isFile := cmd.ErrOrStderr().(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil || width <= 0 {
+		width = 80
+	}
+	line := report.NewProgress(file, width, time.Now)
+	for i, job := range jobs {
+		label := ""
+		if len(jobs) > 1 {
+			label = fmt.Sprintf("case %d of %d  ", i+1, len(jobs))
+		}
+		job.Progress = func(at verify.Progress) { line.Update(label, at) }
+	}
+	return line.Erase
+}
+
+// note tells the user something that is no part of the report.
+func note(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrf("collsim: "+format+"\n", args...)
+}
