@@ -34,7 +34,7 @@ const (
 func (s Sequential) Text() string {
 	return [...]string{
 		NotTried:  "",
-		FailsToo:  "It fails on sequentially consistent memory too, so no fence will mend it.",
+		FailsToo:  "It fails on sequentially consistent memory too, so caches and reordering are not to blame.",
 		NeedsWeak: "It needs weak memory: no failure was found on sequentially consistent memory.",
 	}[s]
 }
@@ -138,8 +138,12 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 			return err
 		})
 	}
-	if err := g.Wait(); err != nil || ctx.Err() != nil {
+	if err := g.Wait(); err != nil {
 		return err
+	}
+	if ctx.Err() != nil {
+		r.Warnings = append(slices.Clip(r.Warnings), "the search was stopped before other assumptions were tried")
+		return nil
 	}
 
 	r.Probed = true
@@ -169,7 +173,7 @@ func (j *Job) dependence(alt alternative, found *verify.Result) Dependence {
 	}
 	d.Text = fmt.Sprintf("If %s (assume.%s: %s), %s.", alt.means, alt.key, alt.value, outcome)
 	if d.Hypothesis {
-		d.Text += " That " + j.Hypotheses[0] + " is our hypothesis, not a documented fact."
+		d.Text += " The default here, posted stores, is our hypothesis and not a documented fact."
 	}
 	return d
 }

@@ -47,17 +47,22 @@ func randomCollective(rng *rand.Rand, sizes string) []string {
 		"explore.mode=sample")
 }
 
-func runWith(t *testing.T, set ...string) *Result {
+func parse(t *testing.T, src scenario.Source, set ...string) *scenario.File {
 	t.Helper()
 	changes, err := scenario.ParseChanges(set)
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := scenario.Parse(scenario.Source{Name: "random.yaml", Text: []byte("collective: {}\n")}, changes)
+	file, err := scenario.Parse(src, changes)
 	if err != nil {
 		t.Fatalf("%v: %v", set, err)
 	}
-	job, err := Prepare(file, nil)
+	return file
+}
+
+func runWith(t *testing.T, set ...string) *Result {
+	t.Helper()
+	job, err := Prepare(parse(t, scenario.Source{Name: "random.yaml", Text: []byte("collective: {}")}, set...), nil)
 	if err != nil {
 		t.Fatalf("%v: %v", set, err)
 	}

@@ -89,8 +89,12 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 		}
 	}
 	r.Witness = witness(at.name, &r.Result)
-	if j.collective != nil && ctx.Err() == nil {
+	switch {
+	case j.collective == nil:
+	case ctx.Err() == nil:
 		j.try(r)
+	case !r.Verdict.Failed():
+		r.Verdict, r.Exhaustive, r.Limit = verify.Inconclusive, false, "the search was stopped before the run on the scenario's own data"
 	}
 	if !j.Explain || r.Verdict == verify.Inconclusive || r.Trial != nil && r.Trial.Decided {
 		return nil

@@ -61,7 +61,8 @@ func (t *teller) culprit(run *Run) int {
 		seen := good[keyOf(e)]
 		odd := len(seen) > 0 && !slices.ContainsFunc(seen, func(b *memmodel.Bytes) bool { return e.Mask.Equal(b, e.Data) })
 		own := run.Fault.InWave && e.Actor == run.Fault.Actor
-		if !odd && !own && e.Newer == nil || t.reloaded(i) {
+		torn := t.torn(i)
+		if !odd && !own && !torn && e.Newer == nil || t.reloaded(i) {
 			continue
 		}
 		issue, _ := t.missed(e, i)
@@ -70,7 +71,7 @@ func (t *teller) culprit(run *Run) int {
 			holds  bool
 			weight int
 		}{
-			{odd, 4}, {own, 3}, {e.Newer != nil, 2}, {!e.Poll, 1}, {slices.Contains(run.Late, e.Instr), 1},
+			{odd, 4}, {torn, 4}, {own, 3}, {e.Newer != nil, 2}, {!e.Poll, 1}, {slices.Contains(run.Late, e.Instr), 1},
 			{issue >= 0 && slices.Contains(run.Late, t.events[issue].Instr), 3},
 			{issue >= 0 && most < 16 && t.chain(issue, i) != nil, 3},
 		} {
@@ -84,6 +85,24 @@ func (t *teller) culprit(run *Run) int {
 		}
 	}
 	return best
+}
+
+// torn reports whether a read's bytes were changed by a store whose flag the wave saw straight afterwards.
+func (t *teller) torn(i int) bool {
+	const mostLooked = 2000
+	read, changed := &t.events[i], false
+	for j := i + 1; j < min(len(t.events), i+mostLooked) && !read.Poll; j++ {
+		switch e := &t.events[j]; {
+		case e.Actor == read.Actor && e.Kind != trace.Read && e.Kind != trace.Issue:
+			return false
+		case e.Line != read.Line:
+		case e.Kind == trace.Write:
+			changed = changed || !e.Mask.And(read.Mask).Equal(e.Data, read.Data)
+		case e.Actor == read.Actor && e.Poll && changed:
+			return true
+		}
+	}
+	return false
 }
 
 // reloaded reports whether a read was a failed turn of a spin: its wave makes it again, having written nothing.

@@ -144,7 +144,7 @@ func TestAProxyCarriesDataAcrossTheNetwork(t *testing.T) {
 		r := newRig(2)
 		ready, tail := r.buffer(0), r.buffer(4)
 		write := r.copy(0, 4, bytes)
-		write.Kind = script.NICWrite
+		write.Kind, write.Cell, write.Value = script.NICWrite, r.buffer(4), 1
 		code := []script.Instr{await(ready, 1), write, {Kind: script.NICWait}}
 		if flush {
 			code = append(code, script.Instr{Kind: script.NICRead, Cell: write.Move.Dsts[0].Addr}, script.Instr{Kind: script.NICWait})

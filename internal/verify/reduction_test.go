@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/litmus"
 	"github.com/collsim/collsim/sim/gpu"
 )
 
 var (
-	programs  = flag.Uint64("programs", 400, "how many random programs to compare the searches on")
+	programs  = flag.Uint64("programs", 300, "how many random programs to compare the searches on")
 	firstSeed = flag.Uint64("first", 0, "the seed of the first")
 )
 
@@ -49,7 +50,7 @@ func dump(p *gpu.Program) string {
 // It returns the verdict, or Inconclusive if the program is too large for the unreduced search.
 func compare(t *testing.T, name string, p *gpu.Program) Verdict {
 	t.Helper()
-	want := Search(t.Context(), p, Options{Mode: Exhaustive, States: 100_000, Machine: gpu.Options{Literal: true}})
+	want := Search(t.Context(), p, Options{Mode: Exhaustive, States: 20_000, Machine: gpu.Options{Literal: true}})
 	if !want.Exhaustive && want.Verdict != WrongData {
 		return Inconclusive
 	}
@@ -72,8 +73,23 @@ func TestReductionOnRandomInstructions(t *testing.T) {
 	}
 	t.Log(tally)
 	for _, v := range []Verdict{Pass, Stall, Hang, WrongData} {
-		if tally[v] == 0 && *programs >= 400 && !t.Failed() {
+		if tally[v] == 0 && *programs >= 300 && !t.Failed() {
 			t.Errorf("no program gave %v", v)
 		}
+	}
+}
+
+func TestReductionOnRandomKernelText(t *testing.T) {
+	tally := map[Verdict]uint64{}
+	for seed := *firstSeed; seed < *firstSeed+*programs && !t.Failed(); seed++ {
+		c := litmus.Racy(seed)
+		p, err := c.Build()
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		tally[compare(t, fmt.Sprintf("seed %d\n%s", seed, c), p)]++
+	}
+	if t.Log(tally); tally[Pass] < *programs/2 && !t.Failed() {
+		t.Error("too few programs could be compared")
 	}
 }

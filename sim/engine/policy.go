@@ -11,6 +11,7 @@ type policy struct {
 	order order
 	hold  hold
 	salt  uint64
+	burst uint64 // ranks the actors for now
 	// evict is the chance, out of 256, that an optional step is taken when it is first offered.
 	evict uint64
 	// demotions are the moments at which the running actor drops to the lowest priority (PCT).
@@ -28,6 +29,8 @@ const (
 	byStep                   // each step has a random priority (Yuan et al., partial order sampling, CAV 2018)
 	bySite                   // each place in each actor's code has one
 	byStepLate               // as byStep, with half of the sites' writes late
+	onDemand                 // as byStep, but a write is late unless an actor waits for it
+	inBursts                 // as onDemand, but actors are ranked, and ranked anew every few steps
 )
 
 // hold picks steps that wait until all else is blocked. Zero fields match anything; the zero hold matches nothing.
@@ -72,6 +75,13 @@ func (p *policy) priority(s *Step, demoted int) uint64 {
 		return 4*tier + actor + random
 	case bySite:
 		return 4*tier + digest.Of(p.salt, uint64(s.Actor)<<32|uint64(s.Site))&0xffffff<<32 + random
+	case onDemand, inBursts:
+		if s.Class == Write && !s.Needed {
+			return 3*tier + newest
+		}
+		if p.order == inBursts {
+			return 4*tier + digest.Of(p.burst, uint64(s.Actor))&0xffff<<40 + random
+		}
 	case byStepLate:
 		if s.Class == Write && digest.Of(p.salt, uint64(s.Site))&1 == 0 {
 			return 3*tier + random
@@ -120,7 +130,7 @@ func (pl *planner) next() policy {
 	turn := pl.dealt
 	pl.dealt++
 	if turn < meanSchedules {
-		p.order = [meanSchedules]order{lateWrites, byStepLate, lateReads, eagerWrites}[turn]
+		p.order = [meanSchedules]order{lateWrites, onDemand, byStepLate, lateReads}[turn]
 		return p
 	}
 	// Holds and random priorities take turns, so that a small budget gets some of each.
@@ -132,9 +142,9 @@ func (pl *planner) next() policy {
 			}
 		}
 	}
-	p.order = []order{byActor, byStep, bySite, byStepLate, byStepLate, lateWrites}[pl.rng.IntN(6)]
+	p.order = []order{byActor, byStep, bySite, byStepLate, lateWrites, onDemand, onDemand, inBursts, inBursts}[pl.rng.IntN(9)]
 	p.evict = []uint64{0, 0, 16, 128}[pl.rng.IntN(4)]
-	if holds := pl.holds[pl.rng.IntN(len(pl.holds))]; len(holds) > 0 && pl.rng.IntN(2) == 0 {
+	if holds := pl.holds[pl.rng.IntN(len(pl.holds))]; len(holds) > 0 && pl.rng.IntN(3) == 0 {
 		p.hold = holds[pl.rng.IntN(len(holds))]
 	}
 	if p.order == byActor || p.order == lateWrites {

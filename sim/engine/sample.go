@@ -122,6 +122,9 @@ func (s *Sampler) schedule(ctx context.Context, p *policy) {
 			}
 			continue
 		}
+		if draw := digest.Of(p.salt, uint64(n)); draw%3 == 0 {
+			p.burst = draw
+		}
 		if slices.Contains(p.demotions[:], n+1) {
 			s.demoted[step.Actor] = n + 1
 		}

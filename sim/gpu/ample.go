@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/collsim/collsim/sim/engine"
@@ -24,6 +25,7 @@ type reducer struct {
 	set          []int32
 	withheld     []bool // by move
 	best         []move
+	nearby       []*node
 	causes       []int32 // of the first conflict with each move alone
 
 	issueMove, boundaryMove []int32 // by actor and by GPU
@@ -69,6 +71,8 @@ func (r *reducer) choose() []move {
 			return moves[i : i+1]
 		}
 	}
+	// Waves that are kept in step have little to do without each other, which keeps look-aheads short and races few.
+	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(a.age(), b.age()) })
 	r.index()
 	r.best, r.causes = r.best[:0], r.causes[:0]
 	for seed := range int32(r.enabledMoves) {
@@ -91,6 +95,13 @@ func (r *reducer) choose() []move {
 		return nil
 	}
 	return r.best
+}
+
+func (mv *move) age() uint32 {
+	if mv.action() == drain {
+		return 0
+	}
+	return mv.Seq + 1
 }
 
 // chooseEviction picks among evictions when nothing else can happen, so that k stale lines do not make 2^k states.
@@ -125,7 +136,7 @@ func (r *reducer) invisible(mv *move) bool {
 		case Invalidate:
 			return u.gpu < 0 || !r.facts.fills[u.l2]
 		case Load, Store, Atomic:
-			return n.runner.alone
+			return n.runner.alone || r.unnoticed(n)
 		}
 		// Nothing follows a write-back or a marker, so issuing one early only frees it.
 		return n.op.Kind == Barrier || n.op.Kind == HDPFlush || n.op.Kind == Writeback || len(n.parts) == 0 || n.parts[0].marker()
@@ -133,6 +144,40 @@ func (r *reducer) invisible(mv *move) bool {
 		return !r.warm()
 	}
 	return false
+}
+
+// unnoticed reports whether no other wave of a CU can issue something that must follow an access, before it is issued.
+// It is a quick look-ahead that takes every value as possible, and stops at the barrier that the access holds up.
+func (r *reducer) unnoticed(access *node) bool {
+	const mostNodes = 48
+	r.successor(access)
+	r.nearby = r.nearby[:0]
+	for _, w := range r.kernels[r.kernelOn(r.units[access.runner.unit].gpu)] {
+		if n := r.waves[w.actor].node; n != nil && w.unit == access.runner.unit && w != access.runner {
+			r.nearby = append(r.nearby, n)
+		}
+	}
+	add := func(n *node) {
+		if n != nil && !slices.Contains(r.nearby, n) {
+			r.nearby = append(r.nearby, n)
+		}
+	}
+	for i := 0; i < len(r.nearby); i++ {
+		n := r.nearby[i]
+		if n.op.Kind == Barrier && n.runner.group[0] == access.runner.group[0] {
+			continue
+		}
+		if i == mostNodes || n.list == access.list && r.ordered(n, access) {
+			return false
+		}
+		add(n.next)
+		for _, e := range n.edges {
+			if !r.quietTurn(n.runner, e) || !r.quiet(e.results[0].part) {
+				add(e.to)
+			}
+		}
+	}
+	return true
 }
 
 // index lets the look-ahead get from a wave, a GPU or a piece to its move.

@@ -49,6 +49,9 @@ type cursor struct {
 	request  *part
 	barriers int32 // passed so far
 	cause    int32
+	// An edge that lacked a value of this line stays shut while this is the last write of it.
+	lacks memmodel.Line
+	since lastWrite
 }
 
 const notStuck = math.MaxInt8
@@ -241,12 +244,17 @@ func (r *reducer) passBarrier(c *cursor) bool {
 
 // branch follows the edges of a wait.
 func (r *reducer) branch(c cursor) {
+	var taken *node
 	for _, e := range c.node.edges {
 		if e.again && r.quietTurn(c.node.runner, e) && r.quiet(e.results[0].part) {
 			continue
 		}
 		next := c
+		if e.to == taken {
+			continue
+		}
 		if next.edge = e; r.passEdge(&next) {
+			taken = e.to
 			r.walk(next)
 		} else {
 			r.blocked = append(r.blocked, next)
@@ -272,6 +280,7 @@ func (r *reducer) passEdge(c *cursor) bool {
 		}
 		by, ok := r.possible(p.path.Line, mask, want)
 		if !ok {
+			c.lacks, c.since = p.path.Line, r.lastWrite[p.path.Line]
 			return false
 		}
 		if cause == noMove {
@@ -308,16 +317,15 @@ func (r *reducer) possible(line memmodel.Line, lacking memmodel.Mask, want *memm
 // retry lets blocked cursors through where they now can pass.
 func (r *reducer) retry() {
 	for i := 0; i < len(r.blocked) && !r.clash; {
-		c := r.blocked[i]
-		switch {
-		case c.edge != nil && r.passEdge(&c):
-		case c.edge == nil && r.passBarrier(&c):
-			c.node = c.node.next
+		switch b := &r.blocked[i]; {
+		case b.edge != nil && b.since != r.lastWrite[b.lacks] && r.passEdge(b):
+		case b.edge == nil && r.passBarrier(b):
+			b.node = b.node.next
 		default:
 			i++
 			continue
 		}
-		last := len(r.blocked) - 1
+		c, last := r.blocked[i], len(r.blocked)-1
 		r.blocked[i], r.blocked = r.blocked[last], r.blocked[:last]
 		r.walk(c)
 	}

@@ -42,7 +42,28 @@ func (m *Machine) Steps(to []engine.Step) []engine.Step {
 // Some appends the enabled steps, but only a few pieces of each instruction.
 func (m *Machine) Some(to []engine.Step) []engine.Step {
 	const window = 8
-	return appendSteps(to, m.enabledWithin(window))
+	moves := m.enabledWithin(window)
+	for i := range moves {
+		if mv := &moves[i]; mv.action() == perform && mv.Class == engine.Write {
+			mv.Needed = m.needed(m.lists[mv.of][mv.index:])
+		}
+	}
+	return appendSteps(to, moves)
+}
+
+// needed reports whether a wave waits for the first of some pieces, as far as the last few show.
+func (m *Machine) needed(pieces []piece) bool {
+	const mostLooked = 12
+	p := &pieces[0]
+	if n := m.waves[p.actor()].node; p.node.list == p.node.runner.unit && n != nil && m.retiredBy(p, n) {
+		return !p.postable
+	}
+	for i := len(pieces) - 1; i > max(0, len(pieces)-mostLooked); i-- {
+		if later := &pieces[i]; later.blockers > 0 && !later.sibling(p) && m.follows(later.part, p.part, p.phase) {
+			return true
+		}
+	}
+	return false
 }
 
 func appendSteps(to []engine.Step, moves []move) []engine.Step {

@@ -21,6 +21,10 @@ type expander struct {
 
 	sites   map[site]int
 	sources []gpu.Source
+
+	// The call that was last emitted, plus one, and its instructions. So one program serves one search at a time.
+	emitted int
+	instrs  []script.Instr
 }
 
 // A wave is one of a group's waves. It implements gpu.Code.
@@ -59,7 +63,7 @@ func (wave) Deliver(state string, _ int, data []byte) string { return state + st
 
 func (w wave) Next(state string) (gpu.Op, string) {
 	for c := parseCursor(state); c.call < w.group.Calls; c = (cursor{call: c.call + 1}) {
-		for instrs := w.group.Emit(c.call, nil); c.instr < len(instrs); c = (cursor{call: c.call, instr: c.instr + 1, register: c.register}) {
+		for instrs := w.instructions(c.call); c.instr < len(instrs); c = (cursor{call: c.call, instr: c.instr + 1, register: c.register}) {
 			if in := &instrs[c.instr]; w.plays(in.Role) && (in.When == 0 || in.When&uint64(c.register) != 0) {
 				if op, ok := w.expand(in, &c); ok {
 					c.phase++
@@ -69,6 +73,13 @@ func (w wave) Next(state string) (gpu.Op, string) {
 		}
 	}
 	return gpu.Op{Kind: gpu.End, Site: -1}, state
+}
+
+func (e *expander) instructions(call int) []script.Instr {
+	if e.emitted != call+1 {
+		e.emitted, e.instrs = call+1, e.group.Emit(call, e.instrs[:0])
+	}
+	return e.instrs
 }
 
 func (w wave) plays(role script.Role) bool {
