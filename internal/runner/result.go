@@ -2,9 +2,7 @@ package runner
 
 import (
 	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/timing"
 	"github.com/collsim/collsim/internal/verify"
-	"github.com/collsim/collsim/sim/engine"
 	"github.com/collsim/collsim/sim/proto"
 )
 
@@ -43,37 +41,8 @@ type Result struct {
 	Observed []string
 	// Trial is nil for a program, and if nothing was searched.
 	Trial *Trial
-	// Latency is nil for a program.
+	// Latency is nil for a program that cannot finish.
 	Latency *Latency
-}
-
-// Latency is the estimate for one launch, as the mean over all of them.
-type Latency struct {
-	US         float64
-	AlgBW      float64 // GB/s
-	BusBW      float64
-	Calibrated bool
-	// Breakdown adds up to US.
-	Breakdown []Share
-}
-
-// Share is the part of the critical path that one phase takes.
-type Share struct {
-	Phase timing.Phase
-	US    float64
-}
-
-func newLatency(run timing.Result, c *proto.Collective) *Latency {
-	perLaunch := func(t engine.Time) float64 { return float64(t) / 1e6 / float64(max(run.Launches, 1)) }
-	l := &Latency{US: perLaunch(run.Total), Calibrated: run.Calibrated}
-	if l.US > 0 {
-		l.AlgBW = float64(c.Params().Size) / l.US / 1e3
-		l.BusBW = l.AlgBW * c.BusFactor()
-	}
-	for phase, t := range run.Breakdown {
-		l.Breakdown = append(l.Breakdown, Share{timing.Phase(phase), perLaunch(t)})
-	}
-	return l
 }
 
 // OK reports whether the verdict is the one that the scenario expects.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/collsim/collsim/internal/lang"
 	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/timing"
 	"github.com/collsim/collsim/internal/verify"
 	"github.com/collsim/collsim/sim/gpu"
 	"github.com/collsim/collsim/sim/proto"
@@ -111,15 +110,4 @@ func RunAll(ctx context.Context, jobs []*Job, workers int) ([]*Result, error) {
 		return nil, err
 	}
 	return results, nil
-}
-
-func (j *Job) time() (*Latency, error) {
-	if j.collective == nil {
-		return nil, nil
-	}
-	run, err := timing.Run(j.collective.Plan(), j.Scenario.Cluster.Timed(), timing.Options{Launch: j.Params.LaunchMode})
-	if err != nil {
-		return nil, err
-	}
-	return newLatency(run, j.collective), nil
 }

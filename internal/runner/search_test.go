@@ -52,10 +52,7 @@ func TestSamplingFindsEveryFailure(t *testing.T) {
 
 func explained(t *testing.T, text string, set ...string) *Result {
 	t.Helper()
-	job, err := Prepare(parse(t, scenario.Source{Name: "test.yaml", Text: []byte(text)}, set...), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	job := jobOf(t, text, set...)
 	job.Explain = true
 	r, err := job.Run(t.Context(), 2)
 	if err != nil {

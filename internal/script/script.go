@@ -12,6 +12,30 @@ type Plan struct {
 	Groups []Group
 }
 
+// Term is a plan whose time counts in an estimate, multiplied by Factor.
+type Term struct {
+	Plan   *Plan
+	Factor float64
+}
+
+// ShortCuts are the ways in which the timed run does less than the real one.
+type ShortCuts struct {
+	MergeChannels, FoldNodes, ExtendTurns, ExtendLaunches bool
+}
+
+// Names says what each of those that are set does.
+func (s ShortCuts) Names() []string {
+	var names []string
+	for i, set := range []bool{s.MergeChannels, s.FoldNodes, s.ExtendTurns, s.ExtendLaunches} {
+		if set {
+			names = append(names, [...]string{
+				"like channels run as one", "one node stands for all", "a long loop is extended", "launches are extended",
+			}[i])
+		}
+	}
+	return names
+}
+
 // Group is the waves of a workgroup that share a barrier, for one launch, or a proxy thread, for all launches.
 type Group struct {
 	Name      string // of a proxy thread
@@ -69,6 +93,8 @@ type Instr struct {
 	Role    Role
 	Scope   gpu.Scope
 	Relaxed bool
+	// Far says that Cell is at the other end of a network connection, even if one node stands for both.
+	Far bool
 	// Loads and Stores are how many instructions a Wait lets stay on each counter, as in gpu.Op.
 	Loads, Stores uint8
 

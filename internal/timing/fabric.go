@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/graph/path"
 	"gonum.org/v1/gonum/graph/simple"
 
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/engine"
 )
 
@@ -146,6 +147,7 @@ type site struct {
 type crossing struct {
 	from, to *site
 	rail     int
+	far      bool // it leaves the node, even if it comes back
 }
 
 // nicFor is a GPU's own NIC. Host memory is reached through that of the rail.
@@ -164,7 +166,7 @@ func (r *run) throughNIC(c crossing) *route {
 	here, there := c.from.fabric, c.to.fabric
 	out, in := c.from.nicFor(c.rail), c.to.nicFor(c.rail)
 	wire := &route{}
-	if here == there {
+	if here == there && !c.far {
 		out = in
 	} else {
 		wire = &route{[]*server{&here.send[out], &there.receive[in]}, (here.network + there.network) / 2}
@@ -179,5 +181,13 @@ func (r *run) way(g *group, from, to *site) *route {
 	if from.fabric == to.fabric {
 		return from.fabric.route(from.vertex, to.vertex)
 	}
-	return r.throughNIC(crossing{from, to, g.device.vertex})
+	return r.throughNIC(crossing{from: from, to: to, rail: g.device.vertex})
+}
+
+// detour is the latency to a far counter that way leaves out, as both ends lie in one node.
+func (r *run) detour(g *group, in *script.Instr) engine.Time {
+	if !in.Far || r.home(in.Cell) != g.site {
+		return 0
+	}
+	return r.throughNIC(crossing{g.site, g.site, g.device.vertex, true}).latency
 }

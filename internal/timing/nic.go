@@ -98,7 +98,7 @@ func (s *site) fromNIC(g *group) engine.Time {
 
 func (r *run) nicWrite(g *group, q *request) bool {
 	n, from, to := g.nic, r.home(q.src.Addr), r.home(q.dst.Addr)
-	way := r.throughNIC(crossing{from, to, g.device.vertex})
+	way := r.throughNIC(crossing{from, to, g.device.vertex, q.counter != 0})
 	if !n.inService {
 		n.needMemory(from, q.bytes)
 		n.needMemory(to, q.bytes)
@@ -119,7 +119,7 @@ func (r *run) nicWrite(g *group, q *request) bool {
 	// The far NIC acknowledges as it passes the bytes on, and the completion crosses PCIe to the proxy.
 	wire := way.latency - fetch - to.fromNIC(g)
 	at = n.delivered
-	if to.fabric != g.site.fabric {
+	if q.counter != 0 {
 		at.spend(wire, q.phase)
 	}
 	n.completed.follow(&at)
@@ -131,7 +131,7 @@ func (r *run) nicRead(g *group, q *request) {
 	n, home := g.nic, r.home(q.dst.Addr)
 	at := n.clock
 	at.follow(&n.delivered)
-	back := r.throughNIC(crossing{home, g.site, g.device.vertex}).latency
+	back := r.throughNIC(crossing{from: home, to: g.site, rail: g.device.vertex}).latency
 	at.spend(2*back-g.cost.pcie+home.fabric.memory, Flush) // from the NIC, and back to the proxy
 	n.completed.follow(&at)
 }

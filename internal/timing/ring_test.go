@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/timing"
 	"github.com/collsim/collsim/internal/topo"
 	"github.com/collsim/collsim/sim/gpu"
@@ -28,7 +29,8 @@ func timeRing(t *testing.T, node *topo.Topology, ranks int, cfg proto.Config) ti
 	if err != nil {
 		t.Fatal(err)
 	}
-	res, err := timing.Run(c.Plan(), cluster.Timed(), timing.Options{})
+	terms, _ := c.Plans(script.ShortCuts{MergeChannels: true, ExtendLaunches: true})
+	res, err := timing.Run(terms[0].Plan, cluster.Timed(), timing.Options{})
 	if err != nil {
 		t.Fatalf("%s, %d ranks, %+v: %v", node.Name, ranks, cfg.Collective, err)
 	}

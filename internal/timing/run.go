@@ -53,14 +53,18 @@ type device struct {
 	end      clock   // of the last kernel
 }
 
-// Run times a plan. nodes is indexed by gpu.Device.Node. A plan that cannot finish, although all its data arrives,
-// is a fault of the protocol that made it, and gives an error that says who waits for what.
-func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
-	r := &run{
-		memory: plan.Memory, trace: opts.Trace,
+func newRun(plan *script.Plan, trace func(Span)) *run {
+	return &run{
+		memory: plan.Memory, trace: trace,
 		cells: map[gpu.Addr]*cell{}, slots: map[gpu.Addr]*cell{}, crossings: map[crossing]*route{},
 		sdmas: map[sdmaKey]*sdma{},
 	}
+}
+
+// Run times a plan. nodes is indexed by gpu.Device.Node. A plan that cannot finish, although all its data arrives,
+// is a fault of the protocol that made it, and gives an error that says who waits for what.
+func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
+	r := newRun(plan, opts.Trace)
 	if err := r.build(nodes, opts.Launch); err != nil {
 		return Result{}, err
 	}

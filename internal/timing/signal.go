@@ -93,7 +93,7 @@ func (r *run) await(a *actor, in *script.Instr) bool {
 	poll := a.pollFrom
 	poll.follow(&c.stores[i].clock)
 	c.reader, c.seen = a, c.stores[c.visible(i, poll.at)].value
-	poll.spend(r.loadLatency(a.group, in.Cell), Waiting)
+	poll.spend(r.loadLatency(a.group, in.Cell)+2*r.detour(a.group, in), Waiting)
 	poll.until(a.loadsHeldUntil(in.Scope), Waiting)
 	a.follow(&poll)
 	a.spend(a.group.cost.instruction, Waiting)
@@ -104,7 +104,7 @@ func (r *run) await(a *actor, in *script.Instr) bool {
 func (r *run) post(a *actor, in *script.Instr) {
 	a.spend(a.group.cost.instruction, Waiting)
 	at := a.clock
-	at.spend(r.store(a, a, in.Cell, in.Scope), Waiting)
+	at.spend(r.store(a, a, in.Cell, in.Scope)+r.detour(a.group, in), Waiting)
 	r.deliver(r.counter(in.Cell), in.Value, at)
 }
 

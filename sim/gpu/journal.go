@@ -157,7 +157,7 @@ func (m *Machine) readEvent(p *piece, at Addr, a *memmodel.Access) trace.Event {
 	}
 	e.Text = fmt.Sprintf("%s %s = %s from %s", verb, e.Place, e.Value, from)
 	e.Cached, e.Fills = level != memmodel.AtHome, a.Fills()
-	e.Poll = !p.flags.Empty() || p.node.polls && slices.ContainsFunc(p.node.next.edges, func(e *edge) bool { return e.again })
+	e.Poll = p.spins()
 	e.Newer = m.newer(p, at, a, &data)
 	return e
 }

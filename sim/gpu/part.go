@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/collsim/collsim/internal/digest"
 	"github.com/collsim/collsim/sim/memmodel"
@@ -47,6 +48,11 @@ func (p *part) marker() bool { return p.kind == SDMAQuiet || p.kind == NICWait }
 func (p *part) touchesMemory() bool { return p.kind != Writeback && !p.marker() }
 func (p *part) writes() bool        { return p.touchesMemory() && p.kind != Load && p.kind != NICRead }
 func (p *part) updates() bool       { return p.kind == Atomic || p.kind == SDMAAdd }
+
+// spins reports whether a load is known to decide whether a spin goes on.
+func (p *part) spins() bool {
+	return !p.flags.Empty() || p.node.polls && slices.ContainsFunc(p.node.next.edges, func(e *edge) bool { return e.again })
+}
 
 // stray says what is wrong with an instruction's addresses, if anything.
 func (m *Machine) stray(u *unit, op *Op) string {

@@ -126,12 +126,6 @@ func (c *Collective) Program(scale Scale) (program *gpu.Program, shape string, e
 		return nil, "", diag.Keyf("explore.scale", "a search at full scale holds at most %s of input, over all ranks and launches",
 			Size(mostSearched)).WithHint("use the reduced scale, or a smaller collective.size")
 	}
-	in := c.instantiate(s, false)
+	in := c.instantiate(s, script.ShortCuts{})
 	return in.program(in.searchData()), c.describe(&s), nil
 }
-
-// Plan builds the collective at its real size, for the timed run. Like channels on one ring are one weighted group.
-func (c *Collective) Plan() *script.Plan { return c.instantiate(c.real, true).plan() }
-
-// UnweightedPlan is Plan with a group for every channel, against which that short cut is tested.
-func (c *Collective) UnweightedPlan() *script.Plan { return c.instantiate(c.real, false).plan() }

@@ -20,20 +20,24 @@ type instance struct {
 
 type userBuffers struct{ input, output gpu.Addr }
 
-// instantiate lays a shape out. With merge, like channels become one weighted group.
-func (c *Collective) instantiate(s shape, merge bool) *instance {
+// instantiate lays a shape out. With FoldNodes it has only the first node's GPUs.
+func (c *Collective) instantiate(s shape, cuts script.ShortCuts) *instance {
+	gpus := c.gpus
+	if cuts.FoldNodes {
+		gpus = gpus[:len(gpus)/c.nodes()]
+	}
 	in := &instance{
 		Collective: c, shape: s,
-		memory:      &gpu.Program{GPUs: c.gpus, Assume: c.assume},
+		memory:      &gpu.Program{GPUs: gpus, Assume: c.assume},
 		connections: map[route]*connection{},
 		users:       make([][]userBuffers, s.launches),
 	}
 	for launch := range in.users {
-		for rank := range c.gpus {
+		for rank := range gpus {
 			in.users[launch] = append(in.users[launch], in.allocUser(launch, rank))
 		}
 	}
-	for rank, d := range c.gpus {
+	for rank, d := range gpus {
 		if rank > 0 && d.Node == c.gpus[rank-1].Node {
 			in.dialects = append(in.dialects, in.dialects[rank-1])
 		} else {
@@ -44,8 +48,8 @@ func (c *Collective) instantiate(s shape, merge bool) *instance {
 		in.addGIN()
 		return in
 	}
-	channels := c.listChannels(&in.shape, merge)
-	for rank := range c.gpus {
+	channels := c.listChannels(&in.shape, cuts.MergeChannels)
+	for rank := range gpus {
 		for _, ch := range channels {
 			for _, t := range c.teams(&in.shape, ch, rank) {
 				in.addTeam(t, ch, rank)

@@ -104,7 +104,7 @@ type Listing struct {
 // Listing returns the instructions that each wave runs in the reduced instance.
 func (c *Collective) Listing() []Listing {
 	c = c.Searchable().Collective
-	in := c.instantiate(c.reducedShape(), false)
+	in := c.instantiate(c.reducedShape(), script.ShortCuts{})
 	var all []Listing
 	program := in.program(in.searchData())
 	for _, k := range program.Kernels {

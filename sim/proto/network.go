@@ -14,7 +14,7 @@ func (in *instance) allocNetworkEnds(r route) (sender, receiver endpoint) {
 	here, there := in.hostOf(r.from), in.hostOf(r.to)
 	staging, landing := here, there
 	if in.gdr() {
-		landing = gpu.Place{Index: r.to}
+		landing = gpu.Place{Index: in.standIn(r.to)}
 		if in.params.Protocol != LL {
 			staging = gpu.Place{Index: r.from}
 		}
@@ -39,12 +39,12 @@ func (in *instance) addProxies(p *port, r route, weight int) {
 	pair := &proxyPair{instance: in, connection: in.connections[r], queue: len(in.groups) + 1}
 	pair.arrived = in.allocCounter(in.nameOn("requests", r), in.hostOf(r.to))
 	if pair.flushes() {
-		pair.pad = in.allocCounter(in.nameOn("flush", r), gpu.Place{Index: r.to})
+		pair.pad = in.allocCounter(in.nameOn("flush", r), gpu.Place{Index: in.standIn(r.to)})
 		pair.padSource = in.allocCounter(in.nameOn("zero", r), in.hostOf(r.to))
 	}
 	add := func(name string, rank int, emit emitter) {
 		in.groups = append(in.groups, script.Group{
-			Name: in.nameOn(name, r), Proxy: true, GPU: rank, Waves: 1, Weight: weight, Calls: in.launches * p.calls,
+			Name: in.nameOn(name, r), Proxy: true, GPU: in.standIn(rank), Waves: 1, Weight: weight, Calls: in.launches * p.calls,
 			Emit: func(i int, to []script.Instr) []script.Instr {
 				if i == 0 && rank == r.to {
 					to = in.skipSteps(to, pair.sender.head)
@@ -71,6 +71,7 @@ func (x *proxyPair) send(to []script.Instr, s slice) []script.Instr {
 	filled, protocol := s.sendStep+uint64(x.sliceSteps), x.params.Protocol
 	if filled > x.firstStep+uint64(x.steps) {
 		to = hostAwait(to, x.receiver.head, filled-uint64(x.steps), "wait for the receiver's room")
+		to[len(to)-1].Far = true
 	}
 	if protocol != LL {
 		to = hostAwait(to, x.sender.tail, filled, "wait for the tail")
@@ -99,12 +100,13 @@ func (x *proxyPair) receive(to []script.Instr, s slice) []script.Instr {
 	to = hostAwait(to, x.arrived, filled, "wait for the completion")
 	to = append(to, script.Instr{Kind: script.NICWait, Unit: x.queue, Step: "wait for the completion"})
 	to = post(to, x.sender.head, filled, "free the sender's slot")
+	to[len(to)-1].Far = true
 	if x.params.Protocol != Simple {
 		return to
 	}
 	if policy := &x.policies[rank]; x.flushes() && s.bytes > 0 {
 		if policy.HDPFlush == True { // ROCm/rccl#1434
-			to = append(to, script.Instr{Kind: script.HDPFlush, Unit: rank, Step: "flush the HDP"})
+			to = append(to, script.Instr{Kind: script.HDPFlush, Unit: x.standIn(rank), Step: "flush the HDP"})
 		}
 		to = x.flush(to, policy.NetFlush, x.receiver.fifo+gpu.Addr(x.slot(s.sendStep)))
 	}

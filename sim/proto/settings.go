@@ -102,7 +102,7 @@ func (c *Collective) matters(policy reflect.StructField) bool {
 // fingerprint returns all the instructions of the reduced instance, and what earlier ones left in its FIFOs.
 func (c *Collective) fingerprint() (instrs []script.Instr, history []byte) {
 	c = c.Searchable().Collective
-	in := c.instantiate(c.reducedShape(), false)
+	in := c.instantiate(c.reducedShape(), script.ShortCuts{})
 	for _, g := range in.groups {
 		for call := range g.Calls {
 			instrs = g.Emit(call, instrs)

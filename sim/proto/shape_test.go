@@ -47,13 +47,18 @@ func TestRingsUseEveryLinkAlike(t *testing.T) {
 	}
 }
 
+func (c *Collective) onePlan() *script.Plan {
+	terms, _ := c.Plans(script.ShortCuts{MergeChannels: true, ExtendLaunches: true})
+	return terms[0].Plan
+}
+
 func TestPlanIsSmallAndSendsEveryByte(t *testing.T) {
 	for _, protocol := range []Protocol{LL, LL128, Simple} {
-		if n := len(on("gfx950", protocol, ranks(8), size(16<<30)).build(t).Plan().Groups); n > 8*15 {
+		if n := len(on("gfx950", protocol, ranks(8), size(16<<30)).build(t).onePlan().Groups); n > 8*15 {
 			t.Errorf("%s: %d groups", protocol, n)
 		}
 		const bytes = 40_000_004
-		plan := on("gfx950", protocol, ranks(8), size(bytes)).build(t).Plan()
+		plan := on("gfx950", protocol, ranks(8), size(bytes)).build(t).onePlan()
 		var sent int64
 		instrs := make([]script.Instr, 0, 64)
 		for _, g := range plan.Groups {

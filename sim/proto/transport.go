@@ -27,6 +27,9 @@ type route struct{ channel, from, to int }
 
 // connect returns a connection, and allocates it when first asked.
 func (in *instance) connect(r route) *connection {
+	if first := r.from - in.standIn(r.from); first > 0 { // it is the like of one that starts on the first node
+		r.from, r.to = r.from-first, (r.to-first+len(in.gpus))%len(in.gpus)
+	}
 	if conn := in.connections[r]; conn != nil {
 		return conn
 	}
@@ -49,8 +52,11 @@ func (in *instance) connect(r route) *connection {
 	return conn
 }
 
-func (c *Collective) hostOf(rank int) gpu.Place {
-	return gpu.Place{Host: true, Index: c.gpus[rank].Node}
+// standIn returns the rank whose GPU does a rank's work: itself, unless one node stands for all.
+func (in *instance) standIn(rank int) int { return rank % len(in.memory.GPUs) }
+
+func (in *instance) hostOf(rank int) gpu.Place {
+	return gpu.Place{Host: true, Index: in.gpus[in.standIn(rank)].Node}
 }
 
 func (in *instance) allocEnd(side string, r route, fifo, tail, head gpu.Place) endpoint {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/num"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/gpu"
 )
 
@@ -47,7 +48,7 @@ func (c *Collective) Trial(scale Scale) *Trial {
 }
 
 func (c *Collective) newTrial(s shape, reduced bool) *Trial {
-	t := &Trial{Reduced: reduced, Shape: c.describe(&s), in: c.instantiate(s, false)}
+	t := &Trial{Reduced: reduced, Shape: c.describe(&s), in: c.instantiate(s, script.ShortCuts{})}
 	t.data = t.in.ownData()
 	t.Program = t.in.program(t.data)
 	t.outputs = make([][]byte, len(t.Program.Kernels))
