@@ -56,7 +56,8 @@ func (l *Latency) settle() {
 // allShortCuts allows every short cut that the nodes do.
 func allShortCuts(nodes []timing.Node) script.ShortCuts {
 	alike := !slices.ContainsFunc(nodes, func(n timing.Node) bool { return !reflect.DeepEqual(n, nodes[0]) })
-	return script.ShortCuts{MergeChannels: true, FoldNodes: alike, ExtendTurns: true, ExtendLaunches: true}
+	symmetric := !slices.ContainsFunc(nodes, func(n timing.Node) bool { return !n.Symmetric() })
+	return script.ShortCuts{MergeChannels: true, FoldNodes: alike, FoldRails: symmetric, ExtendTurns: true, ExtendLaunches: true}
 }
 
 // Estimate times a collective.

@@ -35,9 +35,13 @@ func TestEachShortCutStaysWithinThreePerCent(t *testing.T) {
 			"size: 4K, algorithm: ring, protocol: ll128} nodes=2", "size: 8M, op: allgather} nodes=2", "size: 8M, op: alltoall} nodes=2",
 			"size: 8M, op: sendrecv} nodes=3",
 		}},
+		{script.ShortCuts{FoldRails: true}, []string{
+			"size: 3M, algorithm: tree, protocol: ll128} nodes=4", "size: 384M, algorithm: tree, protocol: simple} nodes=3",
+			"size: 256M, algorithm: ring, protocol: simple} nodes=2", "size: 12M, op: allgather, protocol: ll} nodes=2",
+		}},
 		{script.ShortCuts{ExtendTurns: true}, []string{
-			"size: 256M, protocol: ll", "size: 16G, protocol: simple", "size: 4G, op: broadcast", "size: 1G, op: sendrecv",
-			"size: 256M, algorithm: tree, protocol: ll128} nodes=2", "size: 1G, op: reducescatter, protocol: ll128",
+			"size: 1G, protocol: ll", "size: 64G, protocol: simple", "size: 4G, op: broadcast", "size: 1G, op: sendrecv",
+			"size: 1G, algorithm: tree, protocol: ll128} nodes=2", "size: 1G, op: reducescatter, protocol: ll128",
 		}},
 		{script.ShortCuts{ExtendLaunches: true}, []string{
 			"size: 4K", "size: 4M, protocol: simple", "size: 1M, launch_mode: one_thread", "size: 1M, op: alltoall", "size: 1M, op: sendrecv",
@@ -49,8 +53,8 @@ func TestEachShortCutStaysWithinThreePerCent(t *testing.T) {
 			job := jobOf(t, "{topology: mi355x, collective: {"+keys+"}}", strings.Fields(set)...)
 			nodes := job.Scenario.Cluster.Timed()
 			with, without := allShortCuts(nodes), allShortCuts(nodes)
-			for i, flag := range []*bool{&without.MergeChannels, &without.FoldNodes, &without.ExtendTurns, &without.ExtendLaunches} {
-				*flag = *flag && ![]bool{c.cut.MergeChannels, c.cut.FoldNodes, c.cut.ExtendTurns, c.cut.ExtendLaunches}[i]
+			for i, flag := range []*bool{&without.MergeChannels, &without.FoldNodes, &without.FoldRails, &without.ExtendTurns, &without.ExtendLaunches} {
+				*flag = *flag && ![]bool{c.cut.MergeChannels, c.cut.FoldNodes, c.cut.FoldRails, c.cut.ExtendTurns, c.cut.ExtendLaunches}[i]
 			}
 			quick, err := estimate(job.collective, nodes, with, nil)
 			if err != nil {

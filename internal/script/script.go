@@ -10,6 +10,9 @@ type Plan struct {
 	// Memory has the GPUs and the buffers, but no kernels. A plan for the timed run has no Init bytes.
 	Memory *gpu.Program
 	Groups []Group
+	// Rails, if set, says that the groups are those of one ring, and that there are as many more as a node has GPUs,
+	// each the one before turned by a place. It gives the place of each GPU of a node.
+	Rails []int
 }
 
 // Term is a plan whose time counts in an estimate, multiplied by Factor.
@@ -20,16 +23,17 @@ type Term struct {
 
 // ShortCuts are the ways in which the timed run does less than the real one.
 type ShortCuts struct {
-	MergeChannels, FoldNodes, ExtendTurns, ExtendLaunches bool
+	MergeChannels, FoldNodes, FoldRails, ExtendTurns, ExtendLaunches bool
 }
 
 // Names says what each of those that are set does.
 func (s ShortCuts) Names() []string {
 	var names []string
-	for i, set := range []bool{s.MergeChannels, s.FoldNodes, s.ExtendTurns, s.ExtendLaunches} {
+	for i, set := range []bool{s.MergeChannels, s.FoldNodes, s.FoldRails, s.ExtendTurns, s.ExtendLaunches} {
 		if set {
 			names = append(names, [...]string{
-				"like channels run as one", "one node stands for all", "a long loop is extended", "launches are extended",
+				"like channels run as one", "one node stands for all", "one rail stands for all",
+				"a long loop is extended", "launches are extended",
 			}[i])
 		}
 	}

@@ -30,7 +30,7 @@ type fabric struct {
 	graph           *simple.WeightedDirectedGraph
 	trees           []*path.ShortestAlts // by source, on demand
 	routes          []*route             // by source and destination, on demand
-	send, receive   []server             // the ports of each NIC
+	send, receive   []*server            // the ports of each NIC
 	memoryPace      pace
 }
 
@@ -100,7 +100,7 @@ func newFabric(n Node, mode LaunchMode) *fabric {
 	port := server{pace: paceOf(n.NICGBps * p.NICEfficiency)}
 	for i := range f.nics {
 		both(f.nic(i), f.pcieSwitch(i*f.gpus/f.nics), pcieDistance, pcie, f.pcie/2)
-		f.send, f.receive = append(f.send, port), append(f.receive, port)
+		f.send, f.receive = append(f.send, new(port)), append(f.receive, new(port))
 	}
 	return f
 }
@@ -169,7 +169,7 @@ func (r *run) throughNIC(c crossing) *route {
 	if here == there && !c.far {
 		out = in
 	} else {
-		wire = &route{[]*server{&here.send[out], &there.receive[in]}, (here.network + there.network) / 2}
+		wire = &route{[]*server{here.send[out], there.receive[in]}, (here.network + there.network) / 2}
 	}
 	way := here.route(c.from.vertex, here.nic(out)).then(wire).then(there.route(there.nic(in), c.to.vertex))
 	r.crossings[c] = &way

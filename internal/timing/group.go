@@ -219,7 +219,7 @@ func (r *run) maintain(a *actor, in *script.Instr) bool {
 		issuers = max(1, g.Waves/len(g.actors))
 	}
 	work := engine.Time(issuers) * g.cost.service
-	a.need(&d.l2, work/engine.Time(max(1, d.XCDs)))
+	a.need(d.l2, work/engine.Time(max(1, d.XCDs)))
 	r.submit(a, work)
 	return false
 }

@@ -44,7 +44,9 @@ type device struct {
 	*gpu.Device
 	assume gpu.Assumptions
 	// l2 pools the XCDs' L2s, over which workgroups are dealt evenly.
-	l2 server
+	l2 *server
+	// rails is how many rings each of the plan's stands for.
+	rails int
 
 	waiting  []*group // of later launches, in order
 	running  int      // actors
@@ -67,6 +69,9 @@ func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
 	r := newRun(plan, opts.Trace)
 	if err := r.build(nodes, opts.Launch); err != nil {
 		return Result{}, err
+	}
+	if plan.Rails != nil {
+		r.foldRails(plan.Rails)
 	}
 	r.start(plan.Groups)
 
@@ -117,7 +122,8 @@ func (r *run) build(nodes []Node, mode LaunchMode) error {
 		}
 		f := r.hosts[d.Node].fabric
 		r.devices[i] = device{
-			site:   site{f, taken[d.Node], &server{pace: f.memoryPace}},
+			site: site{f, taken[d.Node], &server{pace: f.memoryPace}},
+			l2:   &server{}, rails: 1,
 			Device: d, assume: r.memory.Assume.On(d.Arch),
 		}
 		taken[d.Node]++
@@ -191,7 +197,7 @@ func (r *run) launch(d *device) {
 			r.wake(a)
 		}
 	}
-	d.crowding = max(1, float64(workgroups)/float64(f.cus))
+	d.crowding = max(1, float64(workgroups*d.rails)/float64(f.cus))
 }
 
 // finish retires an actor. A kernel ends once the stores of all its waves have landed.

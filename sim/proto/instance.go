@@ -2,6 +2,7 @@ package proto
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/gpu"
@@ -49,6 +50,9 @@ func (c *Collective) instantiate(s shape, cuts script.ShortCuts) *instance {
 		return in
 	}
 	channels := c.listChannels(&in.shape, cuts.MergeChannels)
+	if cuts.FoldRails {
+		channels = slices.DeleteFunc(channels, func(ch *channel) bool { return ch.ring != c.rings[0] })
+	}
 	for rank := range gpus {
 		for _, ch := range channels {
 			for _, t := range c.teams(&in.shape, ch, rank) {

@@ -15,6 +15,7 @@ const backToBack = 20
 func (c *Collective) Plans(allowed script.ShortCuts) ([]script.Term, script.ShortCuts) {
 	taken := allowed
 	taken.FoldNodes = allowed.FoldNodes && c.nodesAlike()
+	taken.FoldRails = allowed.FoldRails && c.railsAlike()
 	sizes, counts := c.fewerTurns(allowed.ExtendTurns), c.fewerLaunches(allowed.ExtendLaunches)
 	taken.ExtendTurns, taken.ExtendLaunches = len(sizes) > 1, len(counts) > 1 || counts[0].count != c.timedLaunches()
 	var terms []script.Term
@@ -25,6 +26,9 @@ func (c *Collective) Plans(allowed script.ShortCuts) ([]script.Term, script.Shor
 			s.channelBytes -= size.count * c.turnBytes()
 			s.blockBytes -= size.count * c.turnBytes() * int64(s.channels/s.lanes)
 			plan := c.instantiate(s, taken).plan()
+			if taken.FoldRails {
+				plan.Rails = c.rails()
+			}
 			terms = append(terms, script.Term{Plan: plan, Factor: size.factor * launches.factor / float64(c.timedLaunches())})
 		}
 	}
@@ -71,7 +75,11 @@ func (c *Collective) fewerTurns(allowed bool) []sample {
 	if c.schedule.sliced {
 		perTurn = max(n-1, 1)
 	}
-	k, turns := ceilDiv(2*fifoSteps, perTurn), c.channel(s, s.channels-1).bytes/c.turnBytes()
+	steps := int64(2 * fifoSteps)
+	if c.nodes() > 1 {
+		steps *= 2 // a network connection has a FIFO at each end
+	}
+	k, turns := ceilDiv(steps, perTurn), c.channel(s, s.channels-1).bytes/c.turnBytes()
 	if turns <= 3*k {
 		return whole
 	}
@@ -108,4 +116,23 @@ func (c *Collective) nodesAlike() bool {
 	return c.nodes() > 1 && p.Algorithm == Ring && !c.pipelined() && c.rings[0].nodes != nil &&
 		(p.Op != AllReduce || c.real.blockBytes >= leastBytes*int64(len(c.gpus))) &&
 		!slices.ContainsFunc(c.chips, func(other *chip) bool { return other != c.chips[0] })
+}
+
+// railsAlike reports whether the rings of several nodes are turns of the first, and all carry the same load.
+func (c *Collective) railsAlike() bool {
+	trees := 1
+	if c.params.Algorithm == Tree {
+		trees = 2
+	}
+	return c.nodes() > 1 && c.rings[0].nodes != nil && len(c.rings) > 1 && len(c.rings)*c.nodes() == len(c.gpus) &&
+		!c.pipelined() && !c.schedule.pointToPoint && c.real.channels%(trees*len(c.rings)) == 0
+}
+
+// rails returns where each GPU of a node stands on the circle whose turns take one ring to the next.
+func (c *Collective) rails() []int {
+	places := make([]int, len(c.rings))
+	for turn, r := range c.rings {
+		places[r.order[0]] = turn
+	}
+	return places
 }
