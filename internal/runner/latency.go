@@ -77,8 +77,9 @@ func estimate(c *proto.Collective, nodes []timing.Node, allowed script.ShortCuts
 			return nil, err
 		}
 		l.add(run, term.Factor)
-		l.Calibrated = run.Calibrated
 	}
+	regime, measurable := c.Regime()
+	l.Calibrated = measurable && !slices.ContainsFunc(nodes, func(n timing.Node) bool { return !slices.Contains(n.Calibrated, regime) })
 	if l.settle(); l.US > 0 {
 		l.AlgBW = float64(c.Params().Size) / l.US / 1e3
 		l.BusBW = l.AlgBW * c.BusFactor()

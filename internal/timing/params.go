@@ -8,20 +8,21 @@ import (
 
 // Params are the physical figures of a node: the `timing` section of its topology. Each must be positive.
 // None belongs to a collective or a size. Rates are per direction, in 10^9 bytes a second.
+// A fit tag lets calibration move a parameter, and gives the spread of its logarithm beforehand.
 type Params struct {
 	// From the end of one kernel to the start of the next, on a stream and replayed from a graph.
-	LaunchUS      float64 `key:"launch_us"`
-	GraphLaunchUS float64 `key:"graph_launch_us"`
+	LaunchUS      float64 `key:"launch_us" fit:"0.3"`
+	GraphLaunchUS float64 `key:"graph_launch_us" fit:"0.3"`
 	// What a host thread spends on each GPU, when one thread launches for all.
-	EnqueueUS float64 `key:"enqueue_us"`
+	EnqueueUS float64 `key:"enqueue_us" fit:"1"`
 	// What a communication kernel spends reading its work and its connections, before its first primitive.
-	PrologueUS float64 `key:"prologue_us"`
+	PrologueUS float64 `key:"prologue_us" fit:"0.7"`
 
 	// An instruction that waits for nothing, with the arithmetic around it; a workgroup barrier.
-	InstructionNS float64 `key:"instruction_ns"`
+	InstructionNS float64 `key:"instruction_ns" fit:"0.5"`
 	BarrierNS     float64 `key:"barrier_ns"`
 	// How fast one wave can copy.
-	WaveGBps float64 `key:"wave_gbps"`
+	WaveGBps float64 `key:"wave_gbps" fit:"0.3"`
 
 	// Round trips from a wave to its L2 and to its GPU's memory.
 	L2LatencyNS     float64 `key:"l2_latency_ns"`
@@ -29,29 +30,29 @@ type Params struct {
 	// How long a write-back or an invalidate occupies an L2.
 	L2ServiceNS float64 `key:"l2_service_ns"`
 	// Reads and writes together.
-	MemoryGBps float64 `key:"memory_gbps"`
+	MemoryGBps float64 `key:"memory_gbps" fit:"0.3"`
 
 	// One link: its one-way latency and its achieved rate.
-	XGMILatencyNS float64 `key:"xgmi_latency_ns"`
-	XGMIGBps      float64 `key:"xgmi_gbps"`
+	XGMILatencyNS float64 `key:"xgmi_latency_ns" fit:"0.5"`
+	XGMIGBps      float64 `key:"xgmi_gbps" fit:"0.3"`
 	// The share of a link's rate that stores reach when each lane's 16 bytes are a line of their own.
-	NarrowEfficiency float64 `key:"narrow_store_efficiency"`
+	NarrowEfficiency float64 `key:"narrow_store_efficiency" fit:"0.2"`
 
 	// One way, between a device and the host.
-	PCIeLatencyNS float64 `key:"pcie_latency_ns"`
+	PCIeLatencyNS float64 `key:"pcie_latency_ns" fit:"0.3"`
 	// The achieved share of Node.PCIeGBps.
-	PCIeEfficiency float64 `key:"pcie_efficiency"`
+	PCIeEfficiency float64 `key:"pcie_efficiency" fit:"0.2"`
 	HDPFlushNS     float64 `key:"hdp_flush_ns"`
 
 	// What a copy engine spends on a packet, beside moving its bytes.
 	SDMAPacketNS float64 `key:"sdma_packet_ns"`
 
 	// What a proxy thread spends to notice a counter or to post a request.
-	ProxyNS float64 `key:"proxy_ns"`
+	ProxyNS float64 `key:"proxy_ns" fit:"0.7,network"`
 	// One way, from NIC to NIC.
-	NetworkLatencyNS float64 `key:"network_latency_ns"`
+	NetworkLatencyNS float64 `key:"network_latency_ns" fit:"0.7,network"`
 	// The achieved share of Node.NICGBps.
-	NICEfficiency float64 `key:"nic_efficiency"`
+	NICEfficiency float64 `key:"nic_efficiency" fit:"0.3,network"`
 }
 
 // Check returns an error that names the first parameter which is missing or out of range.
@@ -69,8 +70,8 @@ func (p Params) Check() error {
 // Node is one server. The ranks that a plan puts on it take its GPUs in order.
 type Node struct {
 	Params Params
-	// Calibrated says that Params were fitted to measurements.
-	Calibrated bool
+	// Calibrated lists the kinds of run to whose measurements Params were fitted.
+	Calibrated []Regime
 
 	GPUs int
 	CUs  int // of each GPU

@@ -75,7 +75,7 @@ func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
 	}
 	r.start(plan.Groups)
 
-	res := Result{Calibrated: !slices.ContainsFunc(nodes, func(n Node) bool { return !n.Calibrated })}
+	var res Result
 	for {
 		for i := 0; i < len(r.ready); i++ {
 			r.resume(r.ready[i])

@@ -63,7 +63,5 @@ type Result struct {
 	Launches int
 	// Breakdown follows the critical path, so it adds up to Total.
 	Breakdown Breakdown
-	// Calibrated says that the parameters of every node were fitted.
-	Calibrated bool
-	Events     int64
+	Events    int64
 }

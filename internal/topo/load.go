@@ -65,7 +65,7 @@ func Parse(file string, data []byte) (*Topology, error) {
 	if root == nil {
 		return nil, err
 	}
-	t := &Topology{XGMI: XGMI{Links: 1}}
+	t := &Topology{XGMI: XGMI{Links: 1}, notes: readNotes(data)}
 	if err := errors.Join(err, decode.Into(root, t)); err != nil {
 		return nil, err
 	}

@@ -19,9 +19,11 @@ type Topology struct {
 	XGMI XGMI `key:"xgmi"`
 	PCIe PCIe `key:"pcie"`
 	NICs NICs `key:"nics"`
-	// Calibrated says that Timing was fitted to measurements.
-	Calibrated bool          `key:"calibrated"`
-	Timing     timing.Params `key:"timing"`
+	// Calibrated lists the kinds of run to whose measurements Timing was fitted.
+	Calibrated []timing.Regime `key:"calibrated"`
+	Timing     timing.Params   `key:"timing"`
+
+	notes map[string]string // the source of each figure, by dotted key
 }
 
 // XGMI is the direct links among a node's GPUs. Two GPUs that share no hive are PCIe peers.
