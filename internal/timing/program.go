@@ -1,6 +1,8 @@
 package timing
 
 import (
+	"slices"
+
 	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/trace"
 	"github.com/collsim/collsim/sim/engine"
@@ -42,7 +44,7 @@ type issued struct {
 
 // RunProgram times a program. It returns nil if the program hangs or runs too long. One that fails is timed up to there.
 func RunProgram(p *gpu.Program, node Node, record func(who string, s Span)) (*Result, error) {
-	const mostWork = 4_000_000
+	const mostWork, mostIdle = 4_000_000, 1 << 14
 	r := &programRun{
 		run: newRun(&script.Plan{Memory: p}, nil), machine: gpu.NewMachine(p, gpu.Options{}), trace: record,
 		booked: map[engine.ID]*errand{}, begun: map[engine.ID]clock{}, issued: map[int32]issued{},
@@ -53,6 +55,7 @@ func RunProgram(p *gpu.Program, node Node, record func(who string, s Span)) (*Re
 	}
 	var steps []engine.Step
 	var res Result
+	idle := 0
 	for m := r.machine; m.Status() == engine.Running; res.Events++ {
 		steps = m.Some(steps[:0])
 		if len(steps) == 0 || res.Events%1024 == 1023 { // a stale spin ends with an eviction, which is taken to be free
@@ -61,7 +64,10 @@ func RunProgram(p *gpu.Program, node Node, record func(who string, s Span)) (*Re
 				continue
 			}
 		}
-		if len(steps) == 0 || m.Work()+res.Events*int64(len(steps))/8 > mostWork {
+		if idle++; slices.ContainsFunc(steps, func(s engine.Step) bool { return !s.Idle }) {
+			idle = 0
+		}
+		if len(steps) == 0 || idle > mostIdle || m.Work()+4*res.Events > mostWork {
 			return nil, nil
 		}
 		r.book(steps)

@@ -97,6 +97,9 @@ func RunOnce(p *gpu.Program) Result {
 func newSearch(ctx context.Context, p *gpu.Program, opts Options) *search {
 	m := gpu.NewMachine(p, opts.Machine)
 	s := &search{ctx: ctx, program: p, opts: opts, budget: opts.Effort.budget(), machine: m, sampler: engine.NewSampler(m, opts.Seed)}
+	if p.Bounded {
+		s.sampler.MostSteps, s.sampler.MostBytes = math.MaxInt, mostBytes
+	}
 	s.sampler.OnProgress = func(schedules int) { s.report("sampling", schedules, s.result.States) }
 	return s
 }

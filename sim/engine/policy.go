@@ -58,6 +58,8 @@ func (p *policy) priority(s *Step, demoted int) uint64 {
 	switch {
 	case s.Idle:
 		return random
+	case s.Repeats:
+		return tier/2 + random
 	case p.hold.matches(s):
 		return tier + newest
 	case demoted > 0:

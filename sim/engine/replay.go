@@ -96,7 +96,7 @@ func (s *shrinker) fails(onStep func(Step)) bool {
 func (s *shrinker) next(guide *[]ID) (Step, bool) {
 	s.steps = s.sys.Steps(s.steps[:0])
 	for _, step := range s.steps {
-		if step.Class != Control && !step.Idle && s.eager[step.ID] {
+		if step.Class != Control && !step.Idle && !step.Repeats && s.eager[step.ID] {
 			return step, true
 		}
 	}

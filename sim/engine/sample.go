@@ -11,22 +11,27 @@ import (
 type Sampler struct {
 	// OnProgress is called after each schedule.
 	OnProgress func(schedules int)
+	// MostSteps and MostBytes end a run that never repeats a state, and with it the sampling.
+	MostSteps int
+	MostBytes int64
 
-	sys     System
-	planner *planner
-	out     Outcome
-	steps   []Step
-	path    []ID
-	demoted map[int32]int
-	stuckAt map[digest.Sum]bool
-	passed  map[digest.Sum]int
-	offered map[ID]int
+	sys          System
+	planner      *planner
+	out          Outcome
+	spent        bool // a run was cut off
+	bytesAtStart int64
+	steps        []Step
+	path         []ID
+	demoted      map[int32]int
+	stuckAt      map[digest.Sum]bool
+	passed       map[digest.Sum]int
+	offered      map[ID]int
 }
 
 // NewSampler samples from the system's present state.
 func NewSampler(sys System, seed uint64) *Sampler {
 	return &Sampler{
-		sys: sys, planner: newPlanner(seed),
+		MostSteps: 400_000, MostBytes: 200 << 20, sys: sys, planner: newPlanner(seed),
 		demoted: map[int32]int{}, stuckAt: map[digest.Sum]bool{}, passed: map[digest.Sum]int{}, offered: map[ID]int{},
 	}
 }
@@ -37,7 +42,7 @@ func (s *Sampler) Run(ctx context.Context, schedules int, work int64) Outcome {
 	s.sys.Push()
 	defer s.sys.Pop()
 	start := s.sys.Work()
-	for s.out.Count < schedules && s.out.Finding != Fails && (work == 0 || s.sys.Work()-start < work) {
+	for s.out.Count < schedules && s.out.Finding != Fails && !s.spent && (work == 0 || s.sys.Work()-start < work) {
 		p := s.planner.next()
 		s.schedule(ctx, &p)
 		s.sys.Rewind()
@@ -72,8 +77,6 @@ const (
 	patience = 2000
 	// fairEvery is how often it then does, and how often the run is checked for a cycle.
 	fairEvery = 64
-	// stepLimit ends a run that never repeats a state.
-	stepLimit = 4_000_000
 	// idleTurns is how many steps of spinning actors, for each, are taken before asking whether they are stuck.
 	idleTurns = 32
 	// probeStates bounds that question.
@@ -92,7 +95,7 @@ func (s *Sampler) take(id ID) {
 }
 
 func (s *Sampler) schedule(ctx context.Context, p *policy) {
-	s.path = s.path[:0]
+	s.path, s.bytesAtStart = s.path[:0], s.sys.Bytes()
 	clear(s.demoted)
 	clear(s.stuckAt)
 	clear(s.offered)
@@ -153,11 +156,10 @@ func (s *Sampler) circling() bool {
 }
 
 func (s *Sampler) overgrown() bool {
-	const mostBytes = 1 << 30
-	if len(s.path) < stepLimit && s.sys.Bytes() < mostBytes {
+	if len(s.path) < s.MostSteps && s.sys.Bytes() < s.bytesAtStart+s.MostBytes {
 		return false
 	}
-	s.out.Stop = OutOfSteps
+	s.out.Stop, s.spent = OutOfSteps, true
 	return true
 }
 

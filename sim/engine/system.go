@@ -27,6 +27,8 @@ type Step struct {
 	Class Class
 	// Idle marks a step of an actor that seems to spin: it has been here before and nothing has changed since.
 	Idle bool
+	// Repeats marks a step that its actor has just taken to no effect, although it may be counting its tries.
+	Repeats bool
 	// Needed marks a write that some actor is waiting for. Only Some need set it.
 	Needed bool
 	// Site and Route group the steps that a sampler may hold back together: by place in the code, and by path.

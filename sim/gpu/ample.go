@@ -75,7 +75,9 @@ func (r *reducer) choose() []move {
 	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(a.age(), b.age()) })
 	r.index()
 	r.best, r.causes = r.best[:0], r.causes[:0]
-	for seed := range int32(r.enabledMoves) {
+	// Where many waves race, no set is small, and the search for one must not cost more than it saves.
+	const mostSeeds, mostGrown = 96, 12
+	for seed := range int32(min(r.enabledMoves, mostSeeds)) {
 		cause, clash := int32(noMove), true
 		if r.moves[seed].action() != post {
 			r.set = append(r.set[:0], seed)
@@ -86,7 +88,7 @@ func (r *reducer) choose() []move {
 		}
 	}
 	for seed, cause := range r.causes {
-		if len(r.best) == 2 {
+		if len(r.best) == 2 || seed == mostGrown {
 			break
 		}
 		r.grow(int32(seed), cause)
@@ -152,8 +154,9 @@ func (r *reducer) unnoticed(access *node) bool {
 	const mostNodes = 48
 	r.successor(access)
 	r.nearby = r.nearby[:0]
-	for _, w := range r.kernels[r.kernelOn(r.units[access.runner.unit].gpu)] {
-		if n := r.waves[w.actor].node; n != nil && w.unit == access.runner.unit && w != access.runner {
+	r.work++
+	for _, w := range access.runner.block {
+		if n := r.waves[w.actor].node; n != nil && w != access.runner {
 			r.nearby = append(r.nearby, n)
 		}
 	}

@@ -30,7 +30,8 @@ type node struct {
 	awaited bool    // a load that the next instruction waits for
 	polls   bool    // and it is one piece, and all that the wait takes
 
-	visited visit // for spotting spins
+	visited visit  // for spotting spins
+	tried   *visit // the same, whatever the registers hold
 	seen    sighting
 	gotBy   uint32 // the look-ahead in which it could pass an HDP
 }
@@ -217,7 +218,7 @@ func (m *Machine) intern(r *runner, op Op, after string, q counters) *node {
 	n := &node{id: uint32(len(m.nodes) + 1), runner: r, op: op, opSum: opSum, after: after, queue: q, list: m.listOf(r, &op)}
 	m.nodes[key] = n
 	m.learnedBytes += nodeBytes + int64(len(after)+len(op.Data)+16*len(op.Spans)+8*(len(q[0])+len(q[1])))
-	m.work += int64(4 + len(after)/256)
+	m.work += int64(16 + len(after)/128)
 	if op.Kind == Wait {
 		n.retire = u.retired(&op, q)
 		for _, tag := range q[0][:n.retire[0]] {

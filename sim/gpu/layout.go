@@ -26,6 +26,7 @@ type runner struct {
 	code  Code
 	actor int32
 	unit  int32
+	block []*runner // its workgroup
 	group []*runner // shares its barrier; holds itself too
 	// alone says that no other wave can tell when this one issues an access.
 	alone bool
@@ -111,8 +112,9 @@ func (l *layout) addKernel(k int, seats *seating) {
 			groups[wave.Group] = append(groups[wave.Group], r)
 			all = append(all, r)
 		}
-		for w, r := range all[len(all)-len(block.Waves):] {
-			r.group = groups[block.Waves[w].Group]
+		waves := all[len(all)-len(block.Waves):]
+		for w, r := range waves {
+			r.block, r.group = waves, groups[block.Waves[w].Group]
 		}
 	}
 	l.kernels = append(l.kernels, all)

@@ -32,6 +32,7 @@ type Machine struct {
 
 	// What the machine has learned of the program; lessons counts the additions.
 	nodes        map[digest.Sum]*node
+	tries        map[digest.Sum]*visit
 	parts        []*part
 	queues       map[queueKey]int32
 	values       values
@@ -40,6 +41,7 @@ type Machine struct {
 	facts        facts
 
 	work    int64
+	polled  int // since work was last counted
 	reducer *reducer
 	journal *journal
 	opening []trace.Event // what host threads do before the first step
@@ -60,23 +62,25 @@ type state struct {
 }
 
 type wave struct {
-	node   *node // nil between kernels, and at the end
-	queued bool  // waits for its marker in a device's queue
-	seq    uint32
-	spunAt uint64 // one more than Memory.Changes when the wave last came round unchanged
+	node    *node // nil between kernels, and at the end
+	queued  bool  // waits for its marker in a device's queue
+	seq     uint32
+	spunAt  uint64 // one more than Memory.Changes when the wave last came round unchanged
+	triedAt uint64 // the same, when it last repeated an access
 }
 
 // A piece is a part in flight.
 type piece struct {
 	*part
-	value    uint64
-	ahead    uint64 // fingerprints the pieces that it follows
-	blockers int32  // and counts them
-	seq      uint32
-	slot     int16 // on its counter
-	phase    phase
-	parkedOn uint64 // the version of its line on which a poll was last found parked
-	scratch  pieceScratch
+	value      uint64
+	ahead      uint64 // fingerprints the pieces that it follows
+	blockers   int32  // and counts them
+	seq        uint32
+	slot       int16 // on its counter
+	phase      phase
+	parkedOn   uint64 // the version of its line on which a poll was last found parked
+	invalidate Scope  // what a turn of that poll does
+	scratch    pieceScratch
 }
 
 // launch is how far a GPU is through its kernels.
@@ -97,7 +101,8 @@ func NewMachine(p *Program, opts Options) *Machine {
 	l := newLayout(p)
 	m := &Machine{
 		layout: l, opts: opts, mem: memmodel.New(l.content(), len(l.caches), len(p.GPUs)),
-		nodes: map[digest.Sum]*node{}, queues: map[queueKey]int32{}, values: values{index: map[string]uint64{}},
+		nodes: map[digest.Sum]*node{}, tries: map[digest.Sum]*visit{},
+		queues: map[queueKey]int32{}, values: values{index: map[string]uint64{}},
 		state: state{
 			waves: make([]wave, l.actors), lists: make([][]piece, len(l.units)), launches: make([]launch, len(p.GPUs)),
 			posted: make([]int32, len(l.caches)), observed: make([]int64, len(p.Observe)),

@@ -91,6 +91,8 @@ type Program struct {
 	Buffers []Buffer
 	Kernels []Kernel // each GPU runs its own in this order
 	Threads []Thread
+	// Bounded promises that no loop but a spin goes on for ever, so that a long run need not be cut off.
+	Bounded bool
 	Observe []string // names of the observed registers
 	// Final, if set, judges the end of a run, once all caches are written back. It returns what is wrong, or "".
 	Final func(read func(Span) []byte, observed []int64) string

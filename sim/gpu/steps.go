@@ -97,7 +97,7 @@ func (m *Machine) enabledWithin(window int) []move {
 			}
 			switch {
 			case len(m.moves)-first >= window, p.phase == loaded, p.blockers > 0 && p.kind != NICWrite:
-			case p.parkedOn == 0 || p.parkedOn != m.mem.Version(p.path.Line):
+			case p.parkedOn == 0 || p.parkedOn != m.mem.Version(p.path.Line) || p.invalidate > Workgroup && m.invalidates(&m.units[l], p.invalidate):
 				m.offerPiece(int32(l), int32(i))
 			}
 		}
@@ -105,7 +105,8 @@ func (m *Machine) enabledWithin(window int) []move {
 	for g := range m.launches {
 		m.offerBoundary(g)
 	}
-	m.work += int64(scanned/32 + len(m.moves)/8)
+	m.work += int64(scanned/32 + len(m.moves)/8 + m.polled/4)
+	m.polled = 0
 	if len(m.moves) == 0 && m.status == engine.Running && m.quiescent() {
 		m.eachDirty(func(line memmodel.Line, c *memmodel.Copy) {
 			m.moves = append(m.moves, m.eviction(flush, line, c.Cache))
@@ -158,10 +159,12 @@ func (m *Machine) offerPiece(l, i int32) {
 
 func (m *Machine) offer(a action, class engine.Class, l, i int32) {
 	p := &m.lists[l][i]
+	w := &m.waves[p.actor()]
 	m.moves = append(m.moves, move{engine.Step{
 		ID:    engine.ID{Action: uint8(a), Actor: p.actor(), Seq: p.seq, Part: p.index},
 		Class: class, Site: site(p.node, a), Route: p.route,
-		Idle: l == p.node.runner.unit && p.phase == pending && m.idle(&m.waves[p.actor()]),
+		Idle:    l == p.node.runner.unit && p.phase == pending && m.idle(w),
+		Repeats: (p.kind == Load || p.kind == Atomic) && w.triedAt == m.mem.Changes+1,
 	}, l, i})
 }
 
@@ -191,6 +194,7 @@ func (m *Machine) parked(l, i int32) bool {
 	if p.flags.Empty() && (!p.node.polls || m.opts.Literal) {
 		return false
 	}
+	m.polled++
 	line := m.mem.Peek(&p.access)
 	if line == nil {
 		return false
@@ -209,9 +213,7 @@ func (m *Machine) parked(l, i int32) bool {
 	}) {
 		return false
 	}
-	if e.invalidate <= Workgroup {
-		p.parkedOn = m.mem.Version(p.path.Line)
-	}
+	p.parkedOn, p.invalidate = m.mem.Version(p.path.Line), e.invalidate
 	return true
 }
 

@@ -95,8 +95,26 @@ func (m *Machine) step(w *wave) {
 	if w.spunAt = 0; n.visited == now {
 		w.spunAt = now.changes
 	}
+	if n.op.Kind == Load || n.op.Kind == Atomic {
+		if n.tried == nil {
+			n.tried = m.triesOf(n)
+		}
+		if w.triedAt = 0; *n.tried == now {
+			w.triedAt = now.changes
+		}
+		*n.tried = now
+	}
 	n.visited, w.node = now, m.successor(n)
 	w.seq++
+}
+
+// triesOf returns the record that a wave's nodes with the same access share.
+func (m *Machine) triesOf(n *node) *visit {
+	key := n.opSum.Word(uint64(n.runner.id))
+	if m.tries[key] == nil {
+		m.tries[key] = new(visit)
+	}
+	return m.tries[key]
 }
 
 // retire passes a wait if all that it waits for is done.

@@ -96,7 +96,7 @@ func (m *Memory) Writeback(l2 Cache) {
 
 // Invalidate drops the clean bytes that no probe keeps fresh: all of an L1, and an L2's NC lines.
 func (m *Memory) Invalidate(cache Cache) {
-	for at := m.nextIn(cache, 0); at >= 0; at = m.nextIn(cache, at+1) {
+	for at := m.nextIn(cache, 0); at >= 0 && m.Invalidates(cache); at = m.nextIn(cache, at+1) {
 		if m.Find(at, cache).unprobed() {
 			m.open(at).find(cache).Valid = false
 			m.close(at)
@@ -105,14 +105,7 @@ func (m *Memory) Invalidate(cache Cache) {
 }
 
 // Invalidates reports whether Invalidate would drop anything.
-func (m *Memory) Invalidates(cache Cache) bool {
-	for at := m.nextIn(cache, 0); at >= 0; at = m.nextIn(cache, at+1) {
-		if m.Find(at, cache).unprobed() {
-			return true
-		}
-	}
-	return false
-}
+func (m *Memory) Invalidates(cache Cache) bool { return cache != NoCache && m.loose[cache] > 0 }
 
 func (c *Copy) unprobed() bool { return c.Valid && (c.MType == UC || c.MType == NC) }
 

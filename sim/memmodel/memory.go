@@ -48,6 +48,7 @@ type Memory struct {
 	lines  []*line
 	cached []uint64 // a bit for each line that has a copy
 	held   []int32  // the number of copies in each cache
+	loose  []int32  // and of those that an invalidate would drop
 	hdps   [][]Write
 	// Changes counts the writes that changed a byte, and the evictions. It is no part of the state.
 	Changes uint64
@@ -79,6 +80,7 @@ func New(content []Bytes, caches, hdps int) *Memory {
 		lines:  make([]*line, len(content)),
 		cached: make([]uint64, (len(content)+63)/64),
 		held:   make([]int32, caches),
+		loose:  make([]int32, caches),
 		hdps:   make([][]Write, hdps),
 	}
 	lines := make([]line, len(content))
@@ -163,7 +165,10 @@ func (m *Memory) close(at Line) {
 
 func (m *Memory) count(l *line, by int32) {
 	for i := range l.copies {
-		m.held[l.copies[i].Cache] += by
+		c := &l.copies[i]
+		if m.held[c.Cache] += by; c.unprobed() {
+			m.loose[c.Cache] += by
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 func (in *instance) program(data source) *gpu.Program {
 	p, n := in.memory, len(in.gpus)
 	in.resume()
+	p.Bounded = true
 	p.Kernels = make([]gpu.Kernel, in.launches*n)
 	for launch, users := range in.users {
 		for rank, user := range users {
