@@ -98,6 +98,10 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 			subjects = append(subjects, sliceSubject(sizes[0]))
 		}
 	}
+	if r.Costly && (failed || at.collective == nil) {
+		r.Warnings = append(slices.Clip(r.Warnings), "other assumptions were not tried, as one schedule takes long; set them with --set assume.KEY=VALUE")
+		return nil
+	}
 	opts := j.options(" under other assumptions")
 	opts.Mode, opts.Effort, opts.Schedules, opts.States, opts.Progress = verify.Auto, verify.Glance, 0, 0, nil
 	if failed {

@@ -115,7 +115,11 @@ func (s *search) over() bool { return s.worst.Finding == engine.Fails || s.ctx.E
 
 func (s *search) sample(schedules int, work int64) {
 	if !s.over() {
+		start := s.machine.Work()
 		out := s.sampler.Run(s.ctx, schedules, work)
+		if ran := int64(out.Count - s.result.Schedules); ran > 0 {
+			s.result.Costly = (s.machine.Work()-start)/ran > Modest.budget().sampleWork
+		}
 		s.note(out)
 		s.result.Schedules = out.Count
 	}

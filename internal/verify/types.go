@@ -80,6 +80,8 @@ type Result struct {
 	Exhaustive bool
 	Schedules  int
 	States     int
+	// Costly says that a single schedule is more than a Glance can afford.
+	Costly bool
 	// Limit says what stopped a search that could not be finished.
 	Limit   string
 	Failure *Failure
