@@ -25,7 +25,7 @@ type inputFlags struct {
 
 func (f *inputFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.sets, "set", nil, "override a dotted key with a YAML value, as `KEY=VALUE`; may be repeated")
-	cmd.Flags().VarP(&f.jobs, "jobs", "j", "do up to `N` things at once (default: one for each core); the output does not depend on it")
+	f.jobs.add(cmd)
 }
 
 func (f *inputFlags) addCase(cmd *cobra.Command) {
@@ -34,11 +34,20 @@ func (f *inputFlags) addCase(cmd *cobra.Command) {
 
 // prepare loads the one scenario of a command.
 func (f *inputFlags) prepare(cmd *cobra.Command, arg string) (*scenario.File, *runner.Job, error) {
-	overrides, setErr := scenario.ParseChanges(f.sets)
-	src, err := scenario.Read(arg, cmd.InOrStdin())
-	if err := errors.Join(setErr, err); err != nil {
+	src, overrides, err := f.read(cmd, arg)
+	if err != nil {
 		return nil, nil, err
 	}
+	return f.load(cmd, src, overrides)
+}
+
+func (f *inputFlags) read(cmd *cobra.Command, arg string) (scenario.Source, scenario.Changes, error) {
+	overrides, setErr := scenario.ParseChanges(f.sets)
+	src, err := scenario.Read(arg, cmd.InOrStdin())
+	return src, overrides, errors.Join(setErr, err)
+}
+
+func (f *inputFlags) load(cmd *cobra.Command, src scenario.Source, overrides scenario.Changes) (*scenario.File, *runner.Job, error) {
 	file, err := scenario.Parse(src, overrides)
 	if err != nil {
 		return nil, nil, err
@@ -55,6 +64,10 @@ func (f *inputFlags) prepare(cmd *cobra.Command, arg string) (*scenario.File, *r
 
 // jobsFlag is a positive count, or zero while the flag is not given.
 type jobsFlag int
+
+func (j *jobsFlag) add(cmd *cobra.Command) {
+	cmd.Flags().VarP(j, "jobs", "j", "do up to `N` things at once (default: one for each core); the output does not depend on it")
+}
 
 func (j *jobsFlag) String() string { return strconv.Itoa(int(*j)) }
 func (j *jobsFlag) Type() string   { return "int" }
@@ -76,7 +89,13 @@ func (j *jobsFlag) count() int {
 }
 
 // formatFlag is the value of --format.
-type formatFlag struct{ report.Format }
+type formatFlag struct {
+	report.Format
+	// last is the last format on offer, if there is one beyond JSON.
+	last report.Format
+}
+
+func (f *formatFlag) Names() []string { return f.Format.Names()[:max(f.last, report.JSON)+1] }
 
 func (f *formatFlag) add(cmd *cobra.Command) {
 	cmd.Flags().Var(f, "format", "the form of the report")

@@ -45,9 +45,17 @@ Exit status: 1 wrong-data, hang or stall, 2 the file is bad or its steps do not 
 
 // checkOutput refuses a path that cannot be written, or that is one of the scenario's own files.
 func checkOutput(path string, file *scenario.File) error {
+	inputs := []string{file.Source.Name}
+	for _, a := range file.Attachments() {
+		inputs = append(inputs, a.Name)
+	}
+	return checkOutputAgainst(path, inputs)
+}
+
+func checkOutputAgainst(path string, inputs []string) error {
 	if out, err := os.Stat(path); err == nil && out.Mode().IsRegular() {
-		for _, input := range append(file.Attachments(), scenario.Attachment{Name: file.Source.Name}) {
-			if in, err := os.Stat(input.Name); err == nil && os.SameFile(in, out) {
+		for _, input := range inputs {
+			if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
 				return diag.Errorf(diag.Pos{File: path}, "writing here would replace the run's own input").WithHint("choose another name")
 			}
 		}

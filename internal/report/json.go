@@ -51,11 +51,12 @@ type failureJSON struct {
 
 type latencyJSON struct {
 	US         float64            `json:"us"`
-	AlgBW      float64            `json:"algbw_gbps"`
-	BusBW      float64            `json:"busbw_gbps"`
+	AlgBW      *float64           `json:"algbw_gbps,omitempty"`
+	BusBW      *float64           `json:"busbw_gbps,omitempty"`
 	Calibrated bool               `json:"calibrated"`
 	IfItWorked bool               `json:"if_it_worked,omitempty"`
 	Breakdown  map[string]float64 `json:"breakdown_us"`
+	ShortCuts  []string           `json:"short_cuts,omitempty"`
 }
 
 type resolvedJSON struct {
@@ -117,7 +118,10 @@ func newResultJSON(r *runner.Result) resultJSON {
 	}
 	out.Output, out.Numerics = newNumericsJSON(r.Trial)
 	if l := r.Latency; l != nil {
-		out.Latency = &latencyJSON{rounded(l.US), rounded(l.AlgBW), rounded(l.BusBW), l.Calibrated, r.Verdict.Failed(), map[string]float64{}}
+		out.Latency = &latencyJSON{rounded(l.US), nil, nil, l.Calibrated, r.Verdict.Failed(), map[string]float64{}, l.ShortCuts}
+		if r.Params != nil {
+			out.Latency.AlgBW, out.Latency.BusBW = new(rounded(l.AlgBW)), new(rounded(l.BusBW))
+		}
 		for _, share := range l.Breakdown {
 			out.Latency.Breakdown[share.Phase.String()] = rounded(share.US)
 		}

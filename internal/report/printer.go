@@ -20,10 +20,11 @@ type Format uint8
 const (
 	Text Format = iota
 	JSON
+	CSV // only of tables
 )
 
 // Names lists the spellings, by value.
-func (Format) Names() []string  { return []string{"text", "json"} }
+func (Format) Names() []string  { return []string{"text", "json", "csv"} }
 func (f Format) String() string { return f.Names()[f] }
 
 // Printer writes reports, each in one piece.

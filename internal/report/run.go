@@ -8,6 +8,7 @@ import (
 
 	"github.com/collsim/collsim/internal/runner"
 	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/topo"
 	"github.com/collsim/collsim/internal/verify"
 )
 
@@ -60,6 +61,13 @@ func (pg *page) heading(r *runner.Resolved) {
 		what = fmt.Sprintf("%s of %s %s, %s %s, %s of %s", c.Op, c.Size, c.DType, c.Algorithm, c.Protocol,
 			count(c.Channels, "channel"), count(c.Waves, "wave"))
 	}
+	pg.line(pg.paint(bold, title(r.Scenario)))
+	pg.line(plain(fmt.Sprintf("%s; %s on %s", what, count(len(cluster.GPUs), "rank"), Nodes(cluster))))
+	pg.line("")
+}
+
+// Nodes says what a cluster is made of.
+func Nodes(cluster topo.Cluster) string {
 	var kinds []string
 	for _, t := range cluster.Nodes {
 		if kind := fmt.Sprintf("%s (%s)", t.Name, t.Arch); !slices.Contains(kinds, kind) {
@@ -70,9 +78,7 @@ func (pg *page) heading(r *runner.Resolved) {
 	if len(cluster.Nodes) > 1 {
 		where = count(len(cluster.Nodes), "node") + " of " + where
 	}
-	pg.line(pg.paint(bold, title(r.Scenario)))
-	pg.line(plain(fmt.Sprintf("%s; %s on %s", what, count(len(cluster.GPUs), "rank"), where)))
-	pg.line("")
+	return plain(where)
 }
 
 // work counts what a search did.
@@ -145,11 +151,11 @@ func (pg *page) latency(l *runner.Latency, failed bool) {
 	if failed {
 		text += " if it worked"
 	}
-	basis := "uncalibrated"
-	if l.Calibrated {
-		basis = "calibrated"
+	text += "  " + Basis(l.Calibrated) + " estimate"
+	if l.AlgBW > 0 {
+		text += fmt.Sprintf("; algbw %.2f GB/s, busbw %.2f GB/s", l.AlgBW, l.BusBW)
 	}
-	pg.labelled("latency", fmt.Sprintf("%s  %s estimate; algbw %.2f GB/s, busbw %.2f GB/s", text, basis, l.AlgBW, l.BusBW))
+	pg.labelled("latency", text)
 	var parts []string
 	for _, share := range l.Breakdown {
 		if share.US > 0 {
@@ -157,6 +163,9 @@ func (pg *page) latency(l *runner.Latency, failed bool) {
 		}
 	}
 	pg.field("", strings.Join(parts, " + "))
+	if len(l.ShortCuts) > 0 {
+		pg.field("", "short cuts: "+strings.Join(l.ShortCuts, "; "))
+	}
 }
 
 func (pg *page) notes(r *runner.Resolved) {
