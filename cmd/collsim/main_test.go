@@ -4,13 +4,18 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"io"
+	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/topo"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden reports in testdata")
@@ -23,7 +28,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "untimed": untimed, "topology": writeTopology},
 	})
 }
 
@@ -42,6 +47,21 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// untimed prints the last output without the figures of its latency, which each new fit moves.
+func untimed(ts *testscript.TestScript, _ bool, _ []string) {
+	text := regexp.MustCompile(`(?m)^latency .*\n( {12}.*\n)*`).ReplaceAllString(ts.ReadFile("stdout"), "latency     ...\n")
+	text = regexp.MustCompile(`(?ms)^  "latency": \{.*?^  \}`).ReplaceAllString(text, `  "latency": {}`)
+	_, err := io.WriteString(ts.Stdout(), text)
+	ts.Check(err)
+}
+
+// writeTopology copies a built-in topology to a file: topology NAME FILE.
+func writeTopology(ts *testscript.TestScript, _ bool, args []string) {
+	t, err := topo.Find(diag.Pos{}, args[0])
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), t.Encode(), 0o600))
 }
 
 func TestBuiltinScenarios(t *testing.T) {
