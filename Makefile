@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint golden bench
+.PHONY: build test lint golden bench calibrate
 
 build:
 	go build -o collsim ./cmd/collsim
@@ -22,3 +22,7 @@ golden:
 # Measures collsim against its peers: see docs/benchmarks.md. ONLY=spin,proof selects suites.
 bench:
 	go run -C bench . -only '$(ONLY)' $(if $(RUNS),-runs '$(RUNS)') $(if $(LIMIT),-limit '$(LIMIT)')
+
+# Refits the built-in topologies, and rewrites the errors and the plot of docs/latency.md. Run make golden after it.
+calibrate:
+	go run ./internal/calibrate/refit

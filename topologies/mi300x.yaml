@@ -1,6 +1,6 @@
 version: 1
-name: mi300x
-description: Eight MI300X in a full xGMI mesh
+name: "mi300x"
+description: "Eight MI300X in a full xGMI mesh"
 arch: gfx942
 gpus: 8
 cus: 304 # caps-tum/mt4g, sample results for the MI300X
@@ -9,25 +9,33 @@ xgmi: # https://rocm.blogs.amd.com/software-tools-optimization/mi300x-rccl-xgmi/
   links: 1
 pcie: {gen: 5, lanes: 16} # 32 GT/s in RCCL's topo_expl models; the width is assumed
 nics: {count: 8, gbit: 400} # assumed
-timing: # not fitted to any measured collective
-  launch_us: 5.3 # guessed: as on MI355X
+calibrated: [xgmi_ll, xgmi_simple, network_ll, network_ll128, network_simple]
+timing: # fitted to 50 measured times
+  launch_us: 4.27 # fitted, from 4.193 (guessed: as on mi355x)
   graph_launch_us: 2.4 # guessed
-  enqueue_us: 3.75 # guessed: an eighth of the 30 us floor in ROCm/system-acceptance-docs, performance-bench.rst
-  prologue_us: 4 # guessed
-  instruction_ns: 20 # guessed
+  enqueue_us: 4.996 # fitted, from 3.75 (guessed: an eighth of the 30 us floor in ROCm/system-acceptance-docs, performance-bench.rst)
+  prologue_us: 11.97 # fitted, from 7.443 (guessed: as on mi355x)
+  instruction_ns: 21.22 # fitted, from 21.74 (guessed: as on mi355x)
   barrier_ns: 31 # s_barrier: infervisor/plow, glm52-packet-protocol-xcd.md
-  wave_gbps: 3.5 # guessed: four workgroups of four waves fill a link
+  slice_ns: 56.52 # guessed: as on mi355x
+  line_setup_ns: 211 # fitted, from 513.1 (guessed: as on mi355x)
+  line_turn_ns: 642.6 # fitted, from 741.5 (guessed: as on mi355x)
+  wave_gbps: 5.319 # fitted, from 3.976 (guessed: as on mi355x)
   l2_latency_ns: 102 # RRZE-HPC/gpu-benches, gpu-latency/mi300x.txt
-  memory_latency_ns: 420 # the same file
+  memory_latency_ns: 218 # the same file: the Infinity Cache, which holds FIFOs and counters
   l2_service_ns: 64 # guessed from the cost of buffer_wbl2 by number of issuers in infervisor/plow, glm52-packet-protocol-xcd.md
   memory_gbps: 4260 # copy rate: ROCm/system-acceptance-docs, performance-bench.rst
-  xgmi_latency_ns: 450 # guessed: no clean measurement is public
-  xgmi_gbps: 46 # 45 to 47 with all links busy: rocm.blogs.amd.com, mi300x-rccl-xgmi
-  narrow_store_efficiency: 0.7 # guessed
-  pcie_latency_ns: 700 # guessed
+  xgmi_latency_ns: 217.4 # fitted, from 237.6 (guessed: as on mi355x)
+  xgmi_gbps: 45.57 # fitted, from 46 (45 to 47 with all links busy: rocm.blogs.amd.com, mi300x-rccl-xgmi)
+  narrow_store_efficiency: 0.6513 # fitted, from 0.6797 (guessed: as on mi355x)
+  pcie_latency_ns: 310.9 # fitted, from 368.7 (guessed: as on mi355x)
   pcie_efficiency: 0.9 # guessed
   hdp_flush_ns: 1000 # guessed: ROCm/rccl pull 1434 speaks of a microsecond
   sdma_packet_ns: 2000 # ROCm/mori, SDMA guide; assumed of this GPU too
-  proxy_ns: 500 # guessed
-  network_latency_ns: 3000 # guessed
-  nic_efficiency: 0.9 # guessed
+  proxy_ns: 340.9 # fitted, from 319.8 (guessed: as on mi355x)
+  proxy_request_ns: 414.3 # fitted, from 1154 (guessed: as on mi355x)
+  proxy_flush_ns: 677.1 # fitted, from 543.3 (guessed: as on mi355x)
+  proxy_scan_gbps: 16.53 # fitted, from 16.73 (guessed: as on mi355x)
+  nic_read_ns: 457.1 # guessed: as on mi355x
+  network_latency_ns: 1273 # fitted, from 2449 (guessed: as on mi355x)
+  nic_efficiency: 0.9368 # fitted, from 0.9508 (guessed: as on mi355x)

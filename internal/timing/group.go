@@ -54,6 +54,12 @@ type actor struct {
 	pending   int // servers
 	floor     engine.Time
 	inService bool
+	// prepared says that a move is set up, and waits for its first lines.
+	prepared bool
+	// lag is how long after its last line has arrived a move can end, if it began on the first.
+	lag engine.Time
+	// trailing says that such a move has been served, and waits for that line.
+	trailing bool
 }
 
 func (g *group) init(s *script.Group, index int, d *device) {

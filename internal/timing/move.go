@@ -9,19 +9,28 @@ import (
 // laneBytes is the widest access of one lane.
 const laneBytes = 16
 
+// wideLoads is how many loads a lane issues before it looks at the flags of lines that several lanes share.
+const wideLoads = 4
+
 // narrow reports whether each lane has a line, and so a poll and a store, of its own.
 func narrow(l script.Lines) bool { return l.Size > 0 && l.Size <= laneBytes }
+
+// flagged reports whether a move polls or stores lines that carry flags. A FIFO is its last source or first destination.
+func flagged(m *script.Move) bool {
+	return m.NSrcs > 0 && m.Srcs[m.NSrcs-1].Lines.Flags > 0 || m.NDsts > 0 && m.Dsts[0].Lines.Flags > 0
+}
 
 // bulk runs a move: its polls end, its first loads return, and then it streams as fast as its waves can issue and
 // the slowest link or memory can serve. It is over, for the waves, when the last store has been accepted.
 func (r *run) bulk(a *actor, in *script.Instr) bool {
 	g, m := a.group, &in.Move
-	if a.inService {
-		r.served(a, Transfer)
-		r.stored(a, m)
-		return true
+	if a.inService || a.trailing {
+		return r.endBulk(a, m)
 	}
-	if !r.arrived(a, m) {
+	if !a.prepared && !g.Proxy && flagged(m) {
+		a.spend(g.cost.lineSetup, Transfer)
+	}
+	if a.prepared = !r.arrived(a, m, true); a.prepared {
 		return false
 	}
 	a.spend(g.cost.instruction, Transfer)
@@ -30,7 +39,7 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 	}
 
 	var latency, held, release engine.Time
-	var wire, narrowWire int64
+	var wire, narrowWire, flaggedWire int64
 	for i := range m.NSrcs + m.NDsts {
 		var ref *script.Ref
 		if i < m.NSrcs {
@@ -47,6 +56,9 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 		wire = max(wire, bytes)
 		if ref.Halves {
 			wire = max(wire, 2*bytes) // twice the instructions
+		}
+		if ref.Lines.Flags > 0 {
+			flaggedWire = max(flaggedWire, bytes)
 		}
 		if narrow(ref.Lines) {
 			narrowWire = max(narrowWire, bytes)
@@ -66,27 +78,72 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 			a.needLinks(r.way(g, g.site, home), float64(bytes))
 		}
 	}
+	if flaggedWire == 0 && !g.Proxy {
+		a.spend(g.cost.slice, Transfer)
+	}
 	a.spend(latency, Transfer)
 	a.until(held, Transfer)
 
-	var issue engine.Time
-	if !g.Proxy {
-		waves := 1
-		if in.Role == script.Every {
-			waves = max(1, g.Waves)
-		}
-		issue = g.cost.wave.of(float64(wire) * g.device.crowding / float64(waves))
-		if narrowWire > 0 {
-			// A lane finishes one line before it loads the next, so each further turn is a round trip.
-			turn := int64(waves * g.device.Arch.WaveSize * laneBytes)
-			further := engine.Time((narrowWire - 1) / turn)
-			issue = max(issue, further*latency)
-			// A release between a line's halves holds each turn for a write-back and for the first half's arrival.
-			a.spend((further+1)*release, Fence)
-		}
+	if g.Proxy {
+		r.submit(a, 0)
+		return false
+	}
+	waves := 1
+	if in.Role == script.Every {
+		waves = max(1, g.Waves)
+	}
+	issue := g.cost.wave.of(float64(wire) * g.device.crowding / float64(waves))
+	turn := int64(waves * g.device.Arch.WaveSize * laneBytes)
+	var turns, first engine.Time
+	switch {
+	case narrowWire > 0:
+		// A lane finishes one line before it loads the next, so each further turn is a round trip.
+		turns = engine.Time((narrowWire + turn - 1) / turn)
+		issue = (turns - 1) * (latency + g.cost.lineTurn)
+		// A release between a line's halves holds each turn for a write-back and for the first half's arrival.
+		a.spend(turns*release, Fence)
+	case flaggedWire > 0:
+		turns = engine.Time((flaggedWire + wideLoads*turn - 1) / (wideLoads * turn))
+		first = issue / turns
+	}
+	if a.lag = 0; turns > 1 {
+		a.lag = latency + first
+		r.leadLines(a, m, first)
 	}
 	r.submit(a, issue)
 	return false
+}
+
+// leadLines lets receivers start on a move's first turn: each line carries its own flag, so lines stream through a
+// chain of ranks without waiting for the rest of their slice.
+func (r *run) leadLines(a *actor, m *script.Move, first engine.Time) {
+	for i := range m.NDsts {
+		if dst := &m.Dsts[i]; dst.Lines.Flags > 0 {
+			at := a.clock
+			at.spend(first+r.way(a.group, a.group.site, r.home(dst.Addr)).latency, Transfer)
+			r.lead(r.slot(dst.Addr), dst.Flag, at)
+		}
+	}
+}
+
+// endBulk ends a move that has been served, once the last of its lines has come and been passed on.
+func (r *run) endBulk(a *actor, m *script.Move) bool {
+	if a.inService {
+		r.served(a, Transfer)
+	}
+	served := a.clock
+	a.clock = clock{}
+	a.trailing = !r.arrived(a, m, false)
+	last := a.clock
+	if a.clock = served; a.trailing {
+		return false
+	}
+	if last.at > 0 {
+		last.spend(a.lag, Transfer)
+		a.follow(&last)
+	}
+	r.stored(a, m)
+	return true
 }
 
 func (a *actor) needMemory(home *site, bytes int64) {

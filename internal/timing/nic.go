@@ -15,6 +15,8 @@ type nic struct {
 	delivered clock // the latest write
 	completed clock // the latest request, as the proxy learns of it
 	waiter    *actor
+	// awaited says that the proxy's next post must follow completed, and fresh that there are requests to await.
+	awaited, fresh bool
 }
 
 type request struct {
@@ -32,8 +34,17 @@ func (r *run) request(a *actor, in *script.Instr) (Phase, bool) {
 	g := a.group
 	q := request{read: true, dst: script.Ref{Addr: in.Cell}, phase: Flush}
 	if m := &in.Move; in.Kind == script.NICWrite {
-		if !r.arrived(a, m) {
+		if !a.inService && !r.arrived(a, m, false) {
 			return Transfer, false
+		}
+		if in.Cell != 0 {
+			work := g.cost.request
+			if lines := m.Srcs[0].Lines; lines.Size > 0 {
+				work += g.cost.scan.of(float64(lines.Wire(m.Bytes)))
+			}
+			if !r.occupyProxy(a, work, Transfer) {
+				return Transfer, false
+			}
 		}
 		q = request{src: m.Srcs[0], dst: m.Dsts[0], phase: Transfer}
 		if q.dst.Lines.Size == 0 {
@@ -46,19 +57,36 @@ func (r *run) request(a *actor, in *script.Instr) (Phase, bool) {
 			q.phase = Flush
 		}
 	}
-	a.spend(g.cost.proxy, q.phase)
+	if q.read && !r.occupyProxy(a, g.cost.flushRequest, Flush) {
+		return Flush, false
+	}
 	q.posted = a.clock
-	q.posted.spend(g.cost.pcie, q.phase) // the doorbell
 	if g.nic == nil {
 		g.nic = &nic{actor: actor{group: g}}
 	}
+	if g.nic.fresh = true; g.nic.awaited {
+		q.posted.follow(&g.nic.completed)
+	}
+	q.posted.spend(g.cost.pcie, q.phase) // the doorbell
 	if g.nic.requests = append(g.nic.requests, q); len(g.nic.requests) == 1 {
 		r.wake(&g.nic.actor)
 	}
 	return q.phase, true
 }
 
-// drain waits until all requests are complete.
+// occupyProxy queues for the GPU's proxy thread, and reports whether the work is done.
+func (r *run) occupyProxy(a *actor, work engine.Time, p Phase) bool {
+	if a.inService {
+		r.served(a, p)
+		return true
+	}
+	a.need(a.group.device.proxy, work)
+	r.submit(a, work)
+	return false
+}
+
+// drain holds the next post, and the requests before it, back until all requests are complete.
+// The proxy does not block: it has several steps of a connection in flight.
 func (r *run) drain(a *actor) bool {
 	n := a.group.nic
 	if n == nil {
@@ -68,7 +96,7 @@ func (r *run) drain(a *actor) bool {
 		n.waiter = a
 		return false
 	}
-	a.follow(&n.completed)
+	n.awaited, n.fresh = n.awaited || n.fresh, false
 	return true
 }
 
@@ -132,6 +160,6 @@ func (r *run) nicRead(g *group, q *request) {
 	at := n.clock
 	at.follow(&n.delivered)
 	back := r.throughNIC(crossing{from: home, to: g.site, rail: g.device.vertex}).latency
-	at.spend(2*back-g.cost.pcie+home.fabric.memory, Flush) // from the NIC, and back to the proxy
+	at.spend(2*back-g.cost.pcie+home.fabric.memory+home.fabric.nicRead, Flush) // from the NIC, and back to the proxy
 	n.completed.follow(&at)
 }

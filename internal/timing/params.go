@@ -21,6 +21,12 @@ type Params struct {
 	// An instruction that waits for nothing, with the arithmetic around it; a workgroup barrier.
 	InstructionNS float64 `key:"instruction_ns" fit:"0.5"`
 	BarrierNS     float64 `key:"barrier_ns"`
+	// What waves spend to set up the copy of a slice: its pointers, which pass through LDS, and its loop.
+	SliceNS float64 `key:"slice_ns" fit:"1"`
+	// The same for a slice of flagged lines, which waves set up before its data comes.
+	LineSetupNS float64 `key:"line_setup_ns" fit:"1"`
+	// What each further turn of a loop over LL lines costs, beside the round trip of its loads.
+	LineTurnNS float64 `key:"line_turn_ns" fit:"1"`
 	// How fast one wave can copy.
 	WaveGBps float64 `key:"wave_gbps" fit:"0.3"`
 
@@ -47,8 +53,15 @@ type Params struct {
 	// What a copy engine spends on a packet, beside moving its bytes.
 	SDMAPacketNS float64 `key:"sdma_packet_ns"`
 
-	// What a proxy thread spends to notice a counter or to post a request.
+	// What a proxy thread spends to notice a counter.
 	ProxyNS float64 `key:"proxy_ns" fit:"0.7,network"`
+	// How long posting a write, and a flush, occupies the thread, which all channels of a GPU share.
+	ProxyRequestNS float64 `key:"proxy_request_ns" fit:"1,network"`
+	ProxyFlushNS   float64 `key:"proxy_flush_ns" fit:"1,network"`
+	// How fast that thread checks the flags of lines before it sends them.
+	ProxyScanGBps float64 `key:"proxy_scan_gbps" fit:"1,network"`
+	// What a NIC spends on a read that flushes, beside its way over PCIe.
+	NICReadNS float64 `key:"nic_read_ns" fit:"1,network"`
 	// One way, from NIC to NIC.
 	NetworkLatencyNS float64 `key:"network_latency_ns" fit:"0.7,network"`
 	// The achieved share of Node.NICGBps.

@@ -10,7 +10,7 @@ func (r *run) foldRails(places []int) {
 	}
 	for i := range r.devices {
 		d, first := &r.devices[i], &r.devices[i-r.devices[i].vertex]
-		d.memory, d.l2, d.rails = first.memory, first.l2, len(places)
+		d.memory, d.l2, d.proxy, d.rails = first.memory, first.l2, first.proxy, len(places)
 	}
 }
 

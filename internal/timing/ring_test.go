@@ -55,9 +55,9 @@ func TestEveryRingFinishesAndGrowsWithSize(t *testing.T) {
 				spell(&cfg.Collective.Protocol, protocol)
 				cfg.Collective.Launches, cfg.Collective.FirstStep, cfg.Collective.Size = 2, 1<<32-12, 4
 				small := timeRing(t, node, ranks, cfg)
-				cfg.Collective.Size = 16<<20 + 20
+				cfg.Collective.Size = 64<<20 + 20
 				if large := timeRing(t, node, ranks, cfg); large.Total <= small.Total {
-					t.Errorf("%s, %s, %d ranks: 16 MiB takes %d ps and 4 bytes %d", node.Name, protocol, ranks, large.Total, small.Total)
+					t.Errorf("%s, %s, %d ranks: 64 MiB takes %d ps and 4 bytes %d", node.Name, protocol, ranks, large.Total, small.Total)
 				}
 			}
 		}

@@ -30,6 +30,8 @@ type run struct {
 	sdmas     map[sdmaKey]*sdma
 	crossings map[crossing]*route
 	launches  int
+	// alone says that one rank copies to itself, which takes no communication kernel.
+	alone bool
 }
 
 // event is a server's alarm, or an actor's entry into its queues.
@@ -45,6 +47,8 @@ type device struct {
 	assume gpu.Assumptions
 	// l2 pools the XCDs' L2s, over which workgroups are dealt evenly.
 	l2 *server
+	// proxy is the host thread that serves all its network connections.
+	proxy *server
 	// rails is how many rings each of the plan's stands for.
 	rails int
 
@@ -123,7 +127,7 @@ func (r *run) build(nodes []Node, mode LaunchMode) error {
 		f := r.hosts[d.Node].fabric
 		r.devices[i] = device{
 			site: site{f, taken[d.Node], &server{pace: f.memoryPace}},
-			l2:   &server{}, rails: 1,
+			l2:   &server{}, proxy: &server{}, rails: 1,
 			Device: d, assume: r.memory.Assume.On(d.Arch),
 		}
 		taken[d.Node]++
@@ -145,6 +149,7 @@ func (r *run) wake(a *actor) { r.ready = append(r.ready, a) }
 
 // start sets the proxies going, and each GPU's first kernel.
 func (r *run) start(groups []script.Group) {
+	r.alone = len(r.devices) == 1 && !slices.ContainsFunc(groups, func(g script.Group) bool { return g.Proxy })
 	r.groups = make([]group, len(groups))
 	for i := range groups {
 		g, d := &r.groups[i], &r.devices[groups[i].GPU]
@@ -179,7 +184,9 @@ func (r *run) launch(d *device) {
 		}
 		start.until(engine.Time(d.launched*peers+d.vertex+1)*f.enqueue, Launch)
 	}
-	start.spend(f.launch+f.prologue, Launch)
+	if start.spend(f.launch, Launch); !r.alone {
+		start.spend(f.prologue, Launch)
+	}
 	d.launched++
 	r.launches = max(r.launches, d.launched)
 

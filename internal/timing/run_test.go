@@ -59,8 +59,8 @@ func TestAFlagPollEndsWhenItsOwnStoreArrives(t *testing.T) {
 	receive.Move.Srcs[0] = send.Move.Dsts[0]
 	r.add(0, send)
 	r.add(1, receive)
-	// 2,000 bytes at half the link's rate, then at that of four waves.
-	near(t, "total", r.run(t).Total, begin+issue+400*ns+80*ns+500*ns+issue+400*ns+20*ns+400*ns)
+	// 2,000 bytes at half the link's rate, then at that of the memory: a single turn of the lanes takes no time to issue.
+	near(t, "total", r.run(t).Total, begin+issue+400*ns+80*ns+500*ns+issue+400*ns+3*ns+400*ns)
 
 	receive.Move.Srcs[0].Flag = 8
 	r.add(1, receive)
@@ -156,7 +156,7 @@ func TestAProxyCarriesDataAcrossTheNetwork(t *testing.T) {
 	}
 	small, large, flushed := send(25_000, false), send(250_000, false), send(25_000, true)
 	near(t, "225 kB more at 25 GB/s", large.Total-small.Total, 9*us)
-	near(t, "a read", flushed.Total-small.Total, 200*ns+4*700*ns+400*ns)
+	near(t, "a read", flushed.Total-small.Total, 4*700*ns+400*ns)
 	if small.Breakdown[Flush] != 0 || flushed.Breakdown[Flush] != flushed.Total-small.Total {
 		t.Errorf("breakdowns %v and %v do not put the read under flush", small.Breakdown, flushed.Breakdown)
 	}

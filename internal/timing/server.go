@@ -96,6 +96,7 @@ func (a *actor) need(s *server, work engine.Time) {
 // submit makes the actor join its queues when the run reaches its clock. Data streams through all of them at once,
 // so the request ends when the slowest has served it, and takes at least floor.
 func (r *run) submit(a *actor, floor engine.Time) {
+	a.until(r.queue.Now(), Waiting) // a proxy's clock stands still while its NIC works
 	a.inService, a.floor = true, a.at+floor
 	r.queue.Push(a.at, event{actor: a})
 }

@@ -14,6 +14,8 @@ type cell struct {
 	// stores has, in order of arrival, the latest store that has arrived and those that are on their way.
 	stores []arrival
 	parked []*actor
+	// first is the arrival of the first lines of the latest move, if it takes several turns.
+	first []arrival
 	// reader has read seen from this counter, and keeps it in a register.
 	reader *actor
 	seen   uint64
@@ -65,6 +67,13 @@ func (r *run) deliver(c *cell, value uint64, at clock) {
 	c.parked = c.parked[:0]
 }
 
+// lead announces the first lines of a move. The slot is not filled again before they are read.
+func (r *run) lead(c *cell, flag uint64, at clock) {
+	c.first = append(c.first[:0], arrival{at, flag})
+	r.ready = append(r.ready, c.parked...)
+	c.parked = c.parked[:0]
+}
+
 func (a *actor) park(c *cell, addr gpu.Addr, value uint64) {
 	a.polling, a.wanted = addr, value
 	c.parked = append(c.parked, a)
@@ -93,6 +102,9 @@ func (r *run) await(a *actor, in *script.Instr) bool {
 	poll := a.pollFrom
 	poll.follow(&c.stores[i].clock)
 	c.reader, c.seen = a, c.stores[c.visible(i, poll.at)].value
+	if a.group.Proxy { // it watches all its counters at once, so it has already noticed an old store
+		poll, c.seen = c.stores[i].clock, c.stores[i].value
+	}
 	poll.spend(r.loadLatency(a.group, in.Cell)+2*r.detour(a.group, in), Waiting)
 	poll.until(a.loadsHeldUntil(in.Scope), Waiting)
 	a.follow(&poll)
@@ -104,12 +116,16 @@ func (r *run) await(a *actor, in *script.Instr) bool {
 func (r *run) post(a *actor, in *script.Instr) {
 	a.spend(a.group.cost.instruction, Waiting)
 	at := a.clock
+	if n := a.group.nic; n != nil && n.awaited {
+		at.follow(&n.completed)
+		n.awaited = false
+	}
 	at.spend(r.store(a, a, in.Cell, in.Scope)+r.detour(a.group, in), Waiting)
 	r.deliver(r.counter(in.Cell), in.Value, at)
 }
 
-// arrived waits for the stores that a move's flagged sources poll for.
-func (r *run) arrived(a *actor, m *script.Move) bool {
+// arrived waits for the stores that a move's flagged sources poll for: all of them, or with early the first.
+func (r *run) arrived(a *actor, m *script.Move, early bool) bool {
 	if m.Bytes == 0 {
 		return true
 	}
@@ -119,7 +135,12 @@ func (r *run) arrived(a *actor, m *script.Move) bool {
 			continue
 		}
 		c := r.slot(src.Addr)
-		j := slices.IndexFunc(c.stores, func(s arrival) bool { return s.value == src.Flag })
+		awaited := func(s arrival) bool { return s.value == src.Flag }
+		if j := slices.IndexFunc(c.first, awaited); early && j >= 0 {
+			a.follow(&c.first[j].clock)
+			continue
+		}
+		j := slices.IndexFunc(c.stores, awaited)
 		if j < 0 {
 			a.park(c, src.Addr, src.Flag)
 			return false

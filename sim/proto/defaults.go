@@ -14,8 +14,10 @@ type chip struct {
 	ll128, ll128Default bool
 	// wholeChunks says that on one node a ring's chunk is a single slice.
 	wholeChunks bool
-	// peerChannels is the channels for each xGMI peer. RCCL's figures are for 8 GPUs; we assume that fewer get a share.
+	// peerChannels is the channels for each xGMI peer. RCCL's figures are for its preset of 8 GPUs.
 	peerChannels, mostChannels int
+	// searchedChannels replaces it, if set, on fewer GPUs, and p2pChannels for sends and receives.
+	searchedChannels, p2pChannels int
 	// netChannels is the channels for each rank of a node, when there are several nodes.
 	netChannels int
 	// nodeLimits and netLimits overrule the tuning model, on one node and on several.
@@ -77,6 +79,9 @@ func chips() map[string]*chip {
 		},
 		"gfx950": {
 			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, wholeChunks: true, peerChannels: 16, mostChannels: 128,
+			// Inferred from published times: two GPUs reach the rate of four workgroups, and an all-to-all leaves LL
+			// above 64 KiB a peer.
+			searchedChannels: 4, p2pChannels: 8,
 			netChannels: 6, // the published runs on two nodes of eight used at most 48
 			nodeLimits:  map[Op]limits{AllGather: {ll: 88448, thenModel: true}, ReduceScatter: {ll: 1 << 20, thenModel: true}},
 			netLimits: map[Op]limits{

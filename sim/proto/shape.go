@@ -2,6 +2,7 @@ package proto
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/collsim/collsim/internal/script"
@@ -91,6 +92,8 @@ func (c *Collective) channel(s *shape, index int) *channel {
 	switch {
 	case c.schedule.pointToPoint:
 		ch.ring = c.rings[0]
+	case c.pipelined() && c.meshed() && s.channels == 2:
+		ch.ring = c.rings[0] // inferred: published broadcasts overlap as those on one ring do, up to two channels
 	case c.params.Algorithm == Tree:
 		ch.mirrored = c.nodes() > 1 && 2*index >= s.channels
 	}
@@ -135,7 +138,32 @@ func (c *Collective) realShape() shape {
 	}
 	s.channelBytes = roundUp(ceilDiv(max(s.blockBytes, 1), int64(p.Channels/s.lanes)), align)
 	s.channels = s.lanes * int(max(ceilDiv(s.blockBytes, s.channelBytes), 1))
+	if p.Protocol == Simple && (p.Algorithm == Tree || c.pipelined() || c.schedule.pointToPoint) {
+		s.chunkBytes = pipelineChunk(s.chunkBytes, s.channelBytes, c.depth())
+	}
 	return s
+}
+
+// depth is about how many hops a chunk takes on its way up a tree or along a chain.
+func (c *Collective) depth() int64 {
+	if c.schedule.pointToPoint {
+		return 1
+	}
+	if c.params.Algorithm == Tree {
+		return int64(len(c.gpus)/c.nodes() + bits.Len(uint(c.nodes()-1)))
+	}
+	return int64(len(c.gpus))
+}
+
+// pipelineChunk halves a chunk until a channel has enough of them to keep a chain of ranks busy. The rule is assumed:
+// published broadcasts are far faster than whole steps, stored and forwarded, would allow.
+func pipelineChunk(chunk, channelBytes, depth int64) int64 {
+	for _, rule := range [...]struct{ perRank, least int64 }{{8, 128 << 10}, {4, 64 << 10}, {1, 32 << 10}} {
+		for channelBytes/chunk < rule.perRank*depth && chunk >= 2*rule.least && chunk%(2*cacheLine) == 0 {
+			chunk /= 2
+		}
+	}
+	return chunk
 }
 
 // stepBytes is a FIFO's room for one step, in whole cache lines.

@@ -37,6 +37,10 @@ const (
 	pcieGBps = 24 // assumed
 	nicGBps  = 50 // for each rank; assumed
 
+	// netTreeBytes stands in for the missing factors: up to this much a rank, an all-reduce on several nodes takes
+	// the tree. It is inferred from published times on two nodes, which are below any ring's (rxsalad/multi-node-solutions).
+	netTreeBytes = 2 << 20
+
 	fp8RingRanks   = 8 // above this many, a ring rounds FP8 too often
 	fp8RingPenalty = 1024
 	wideLL128      = 3.8 // stretches the all-reduce's LL128 limit above two nodes
@@ -66,6 +70,9 @@ func (c *Collective) tune(env *environment) {
 			if forced := c.override(slices.Contains(protocols, LL128)); forced != ProtocolAuto && !c.excludes(algorithms[0], forced) {
 				protocols = []Protocol{forced}
 			}
+		}
+		if p.Protocol == ProtocolAuto && c.nodes() > 1 && slices.Contains(algorithms, Tree) && int64(p.Size) <= netTreeBytes*int64(len(c.gpus)) {
+			algorithms = []Algorithm{Tree}
 		}
 		best := c.fastest(algorithms, protocols)
 		p.Protocol, p.Algorithm = best.protocol, best.algorithm

@@ -11,9 +11,16 @@ const (
 	mostNetChannels = 64
 	// unmeshedChannels is for ranks that xGMI does not join; assumed.
 	unmeshedChannels = 4
-	// p2pLLBytes is the default of NCCL_P2P_LL_THRESHOLD. We assume that it is also the least work that gets a
-	// point-to-point channel.
+	// p2pLLBytes is the default of NCCL_P2P_LL_THRESHOLD.
 	p2pLLBytes = 8192
+	// p2pLeastBytes is the least work that gets a point-to-point channel; assumed.
+	p2pLeastBytes = 2048
+
+	presetRanks = 8
+	// leastPeers gives two or three GPUs the channels of four; assumed.
+	leastPeers = 3
+	// copyWaves is the workgroup of a rank on its own, whose plain copy fills the GPU; assumed.
+	copyWaves = 16
 )
 
 // chooseLaunch resolves channels and waves. A small operation gives up channels first, and then threads.
@@ -28,12 +35,24 @@ func (c *Collective) chooseLaunch(env *environment) {
 	case p.Protocol == GIN:
 		channels = 1
 	case p.Op == AllToAll: // each peer's send brings channels of its own
-		channels = min(most, int64(len(c.gpus))*ceilDiv(c.peerBytes(), p2pLLBytes))
+		n := int64(len(c.gpus))
+		if c.meshed() && env.mostChannels == 0 {
+			most = min(max(n*int64(c.channelsPerPeer()), int64(env.leastChannels)), int64(c.chips[0].mostChannels))
+		}
+		channels = min(most, n*max(ceilDiv(c.peerBytes(), p2pLeastBytes), 1))
 	case p.Op == SendRecv:
-		channels = min(most, ceilDiv(c.peerBytes(), p2pLLBytes))
+		channels = min(most, ceilDiv(c.peerBytes(), p2pLeastBytes))
 	default:
 		work := c.threadBytes()
 		channels = min(most, int64(p.Size)/(threads*work))
+		if seen := c.chips[0].seen; seen != nil && len(c.gpus) > 1 && p.Protocol == Simple {
+			channels = min(channels, int64(p.Size)/seen.simpleBytes)
+		} else if seen != nil && c.nodes() > 1 && p.Protocol == LL128 {
+			channels = min(channels, int64(p.Size)/seen.flaggedBytes)
+		}
+		if len(c.gpus) == 1 && channels == most {
+			threads = copyWaves * int64(waveSize)
+		}
 		if seen := c.observed(); seen != nil && env.leastChannels == 0 && env.mostChannels == 0 {
 			channels = seen.channels(p.Protocol, int64(p.Size))
 		}
@@ -70,8 +89,10 @@ func (c *Collective) mostChannels(env *environment) int64 {
 	case !c.xgmiInNodes():
 	case c.nodes() > 1:
 		most = chip.netChannels * n / c.nodes()
+	case n < presetRanks && chip.searchedChannels > 0:
+		most = chip.searchedChannels * (n - 1)
 	default:
-		most = chip.peerChannels * (n - 1)
+		most = chip.peerChannels * max(n-1, leastPeers)
 	}
 	return int64(min(max(most, env.leastChannels, len(env.rings)), limit, cmp.Or(env.mostChannels, limit)))
 }
@@ -79,7 +100,7 @@ func (c *Collective) mostChannels(env *environment) int64 {
 // channelsPerPeer is how many channels a send is spread over. We assume that it gets its link's share of the rings.
 func (c *Collective) channelsPerPeer() int {
 	if c.nodes() == 1 && c.xgmiInNodes() {
-		return c.chips[0].peerChannels
+		return cmp.Or(c.chips[0].p2pChannels, c.chips[0].peerChannels)
 	}
 	return unmeshedChannels
 }
