@@ -7,31 +7,30 @@ cus: 304 # caps-tum/mt4g, sample results for the MI300X
 pcie: {gen: 5, lanes: 16} # 32 GT/s in RCCL's topo_expl models; the width is assumed
 nics: {count: 8, gbit: 400} # assumed
 timing: # not fitted to any measured collective
-  launch_us: 4.235 # guessed: as on mi300x
+  launch_us: 4.219 # guessed: as on mi300x
   graph_launch_us: 2.4 # guessed
-  enqueue_us: 5.003 # guessed: as on mi300x
-  prologue_us: 10.07 # guessed: as on mi300x
-  instruction_ns: 21.3 # guessed: as on mi300x
+  enqueue_us: 5.002 # guessed: as on mi300x
+  prologue_us: 11.03 # guessed: as on mi300x
+  instruction_ns: 10.75 # guessed: as on mi300x
   barrier_ns: 31 # s_barrier: infervisor/plow, glm52-packet-protocol-xcd.md
-  slice_ns: 56.52 # guessed: as on mi300x
-  line_setup_ns: 254.6 # guessed: as on mi300x
-  line_turn_ns: 822.2 # guessed: as on mi300x
-  wave_gbps: 5.394 # guessed: as on mi300x
+  slice_ns: 210.8 # guessed: as on mi300x
+  line_setup_ns: 226.2 # guessed: as on mi300x
+  line_turn_ns: 228.5 # guessed: as on mi300x
+  wave_gbps: 6.193 # guessed: as on mi300x
   l2_latency_ns: 102 # RRZE-HPC/gpu-benches, gpu-latency/mi300x.txt
   memory_latency_ns: 218 # the same file: the Infinity Cache, which holds FIFOs and counters
   l2_service_ns: 64 # guessed from the cost of buffer_wbl2 by number of issuers in infervisor/plow, glm52-packet-protocol-xcd.md
   memory_gbps: 4260 # copy rate: ROCm/system-acceptance-docs, performance-bench.rst
   xgmi_latency_ns: 450 # unused: no xGMI
   xgmi_gbps: 46 # unused: no xGMI
-  narrow_store_efficiency: 0.6738 # guessed: as on mi300x
+  narrow_store_efficiency: 0.6454 # guessed: as on mi300x
   pcie_latency_ns: 700 # guessed
   pcie_efficiency: 0.9 # guessed
   hdp_flush_ns: 1000 # guessed: ROCm/rccl pull 1434 speaks of a microsecond
   sdma_packet_ns: 2000 # ROCm/mori, SDMA guide; assumed of this GPU too
-  proxy_ns: 317.3 # guessed: as on mi300x
-  proxy_request_ns: 594.8 # guessed: as on mi300x
-  proxy_flush_ns: 591.3 # guessed: as on mi300x
-  proxy_scan_gbps: 20.22 # guessed: as on mi300x
-  nic_read_ns: 457.1 # guessed: as on mi300x
-  network_latency_ns: 1403 # guessed: as on mi300x
-  nic_efficiency: 0.9683 # guessed: as on mi300x
+  proxy_ns: 528.5 # guessed: as on mi300x
+  proxy_request_ns: 445.2 # guessed: as on mi300x
+  proxy_flush_ns: 750.6 # guessed: as on mi300x
+  proxy_scan_gbps: 10.62 # guessed: as on mi300x
+  network_latency_ns: 1066 # guessed: as on mi300x
+  nic_efficiency: 1 # guessed: as on mi300x

@@ -41,14 +41,14 @@ func (p pace) of(bytes float64) engine.Time { return engine.Time(math.Ceil(float
 
 // costs are a node's Params in the units of the run.
 type costs struct {
-	launch, enqueue, prologue                                  engine.Time
-	instruction, barrier                                       engine.Time
-	l2, memory, service                                        engine.Time
-	xgmi, pcie, network, flush, proxy                          engine.Time
-	packet                                                     engine.Time
-	slice, lineSetup, lineTurn, request, flushRequest, nicRead engine.Time
-	wave, scan                                                 pace
-	narrow                                                     float64
+	launch, enqueue, prologue                         engine.Time
+	instruction, barrier                              engine.Time
+	l2, memory, service                               engine.Time
+	xgmi, pcie, network, flush, proxy                 engine.Time
+	packet                                            engine.Time
+	slice, lineSetup, lineTurn, request, flushRequest engine.Time
+	wave, scan                                        pace
+	narrow                                            float64
 }
 
 func costsOf(p Params, mode LaunchMode) costs {
@@ -60,7 +60,7 @@ func costsOf(p Params, mode LaunchMode) costs {
 		l2: ns(p.L2LatencyNS), memory: ns(p.MemoryLatencyNS), service: ns(p.L2ServiceNS),
 		xgmi: ns(p.XGMILatencyNS), pcie: ns(p.PCIeLatencyNS), network: ns(p.NetworkLatencyNS),
 		flush: ns(p.HDPFlushNS), proxy: ns(p.ProxyNS), packet: ns(p.SDMAPacketNS),
-		slice: ns(p.SliceNS), lineSetup: ns(p.LineSetupNS), lineTurn: ns(p.LineTurnNS), request: ns(p.ProxyRequestNS), nicRead: ns(p.NICReadNS),
+		slice: ns(p.SliceNS), lineSetup: ns(p.LineSetupNS), lineTurn: ns(p.LineTurnNS), request: ns(p.ProxyRequestNS),
 		flushRequest: ns(p.ProxyFlushNS), scan: paceOf(p.ProxyScanGBps), wave: paceOf(p.WaveGBps), narrow: p.NarrowEfficiency,
 	}
 	switch mode {

@@ -105,6 +105,7 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 	case flaggedWire > 0:
 		turns = engine.Time((flaggedWire + wideLoads*turn - 1) / (wideLoads * turn))
 		first = issue / turns
+		a.spend(g.cost.lineTurn, Transfer) // later turns overlap this work with their loads
 	}
 	if a.lag = 0; turns > 1 {
 		a.lag = latency + first

@@ -160,6 +160,6 @@ func (r *run) nicRead(g *group, q *request) {
 	at := n.clock
 	at.follow(&n.delivered)
 	back := r.throughNIC(crossing{from: home, to: g.site, rail: g.device.vertex}).latency
-	at.spend(2*back-g.cost.pcie+home.fabric.memory+home.fabric.nicRead, Flush) // from the NIC, and back to the proxy
+	at.spend(2*back-g.cost.pcie+home.fabric.memory, Flush) // from the NIC, and back to the proxy
 	n.completed.follow(&at)
 }

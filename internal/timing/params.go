@@ -26,6 +26,7 @@ type Params struct {
 	// The same for a slice of flagged lines, which waves set up before its data comes.
 	LineSetupNS float64 `key:"line_setup_ns" fit:"1"`
 	// What each further turn of a loop over LL lines costs, beside the round trip of its loads.
+	// LL128 pays it once a slice, to check flags across lanes and repack its lines.
 	LineTurnNS float64 `key:"line_turn_ns" fit:"1"`
 	// How fast one wave can copy.
 	WaveGBps float64 `key:"wave_gbps" fit:"0.3"`
@@ -60,8 +61,6 @@ type Params struct {
 	ProxyFlushNS   float64 `key:"proxy_flush_ns" fit:"1,network"`
 	// How fast that thread checks the flags of lines before it sends them.
 	ProxyScanGBps float64 `key:"proxy_scan_gbps" fit:"1,network"`
-	// What a NIC spends on a read that flushes, beside its way over PCIe.
-	NICReadNS float64 `key:"nic_read_ns" fit:"1,network"`
 	// One way, from NIC to NIC.
 	NetworkLatencyNS float64 `key:"network_latency_ns" fit:"0.7,network"`
 	// The achieved share of Node.NICGBps.

@@ -22,7 +22,7 @@ func testNode() Node {
 			LaunchUS: 5, GraphLaunchUS: 2, EnqueueUS: 4, PrologueUS: 1, InstructionNS: 10, BarrierNS: 30, WaveGBps: 25,
 			L2LatencyNS: 100, MemoryLatencyNS: 400, L2ServiceNS: 64, MemoryGBps: 1000,
 			XGMILatencyNS: 500, XGMIGBps: 50, NarrowEfficiency: 0.5, PCIeLatencyNS: 700, PCIeEfficiency: 1, HDPFlushNS: 1000,
-			SliceNS: 0.001, LineSetupNS: 0.001, LineTurnNS: 0.001, ProxyRequestNS: 200, ProxyFlushNS: 200, ProxyScanGBps: 1e6, NICReadNS: 0.001,
+			SliceNS: 0.001, LineSetupNS: 0.001, LineTurnNS: 0.001, ProxyRequestNS: 200, ProxyFlushNS: 200, ProxyScanGBps: 1e6,
 			SDMAPacketNS: 2000, ProxyNS: 200, NetworkLatencyNS: 3000, NICEfficiency: 1,
 		},
 		GPUs: 4, CUs: 256, PCIeGBps: 40, NICGBps: 25,

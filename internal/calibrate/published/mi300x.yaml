@@ -35,6 +35,5 @@ timing: # not fitted to any measured collective
   proxy_request_ns: 1000 # guessed
   proxy_flush_ns: 500 # guessed
   proxy_scan_gbps: 20 # guessed
-  nic_read_ns: 2000 # guessed
   network_latency_ns: 3000 # guessed
   nic_efficiency: 0.9 # guessed
