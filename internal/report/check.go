@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/internal/runner"
@@ -21,13 +23,17 @@ type caseJSON struct {
 	File string `json:"file"`
 	Name string `json:"name"`
 	// Expect is one name or, if the file lists several, a list.
-	Expect any  `json:"expect"`
-	OK     bool `json:"ok"`
+	Expect     any     `json:"expect"`
+	OK         bool    `json:"ok"`
+	MaxLatency float64 `json:"max_latency_us,omitempty"`
+	TooSlow    bool    `json:"too_slow,omitempty"`
 	resultJSON
 }
 
-// Check prints a line for each case, under its file, and a tally.
-func (p Printer) Check(results []*runner.Result) error {
+func caseName(r *runner.Result) string { return cmp.Or(r.Scenario.Case, baseName) }
+
+// Check prints a line for each case, under its file, and a tally. If quiet, the text leaves out those as expected.
+func (p Printer) Check(results []*runner.Result, quiet bool) error {
 	out := checkJSON{Version: version}
 	for _, r := range results {
 		names := r.Scenario.Expect.List()
@@ -35,17 +41,93 @@ func (p Printer) Check(results []*runner.Result) error {
 		if len(names) == 1 {
 			expect = names[0]
 		}
-		out.Cases = append(out.Cases, caseJSON{r.Scenario.File, cmp.Or(r.Scenario.Case, baseName), expect, r.OK(), newResultJSON(r)})
+		out.Cases = append(out.Cases, caseJSON{
+			r.Scenario.File, caseName(r), expect, r.OK(), r.Scenario.MaxLatency, r.TooSlow(), newResultJSON(r),
+		})
 	}
 	return p.print(out, func(pg *page) {
-		for _, r := range results {
-			if r.Scenario.Case == "" {
-				pg.line(pg.paint(bold, plain(r.Scenario.File)))
+		for _, file := range byFile(results) {
+			if quiet {
+				file = slices.DeleteFunc(file, (*runner.Result).OK)
 			}
-			pg.checkedCase(r)
+			for i, r := range file {
+				if i == 0 {
+					pg.line(pg.paint(bold, plain(r.Scenario.File)))
+				}
+				pg.checkedCase(r)
+			}
 		}
 		pg.tally(results)
+		if !quiet {
+			pg.recap(results)
+		}
 	})
+}
+
+// byFile groups results. Each file's begin with the scenario itself.
+func byFile(results []*runner.Result) [][]*runner.Result {
+	var files [][]*runner.Result
+	for _, r := range results {
+		if r.Scenario.Case == "" || len(files) == 0 {
+			files = append(files, nil)
+		}
+		files[len(files)-1] = append(files[len(files)-1], r)
+	}
+	return files
+}
+
+// mismatch says in a line how a result falls short.
+func mismatch(r *runner.Result) string {
+	var parts []string
+	if expect := r.Scenario.Expect; !expect.Allows(r.Verdict) {
+		parts = append(parts, fmt.Sprintf("expected %s, got %s", strings.Join(expect.List(), " or "), r.Verdict))
+	}
+	if r.TooSlow() {
+		parts = append(parts, againstBound(r))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// againstBound compares the latency with the bound of a scenario that has one.
+func againstBound(r *runner.Result) string {
+	bound := "the bound of " + strconv.FormatFloat(r.Scenario.MaxLatency, 'f', -1, 64) + " us"
+	if r.Latency == nil {
+		return "the timed run does not finish, so it is over " + bound
+	}
+	side := "within"
+	if r.TooSlow() {
+		side = "over"
+	}
+	return fmt.Sprintf("latency %.3f us (%s estimate) is %s %s", r.Latency.US, Basis(r.Latency.Calibrated), side, bound)
+}
+
+// account tells how a result falls short, what it rests on, and the story of any failure.
+func account(r *runner.Result) string {
+	pg := &page{}
+	if !r.OK() {
+		pg.line(mismatch(r))
+	}
+	pg.field("verdict", r.Verdict.String()+": "+coverage(r), limit(r), instance(r.Instance))
+	if r.OK() && r.Scenario.MaxLatency > 0 {
+		pg.line(againstBound(r))
+	}
+	pg.notes(&r.Resolved)
+	if !r.OK() && r.Failure != nil {
+		pg.story(r.Failure)
+	}
+	return pg.text.String()
+}
+
+// recap repeats what fell short, since the end of a long log is what gets read.
+func (pg *page) recap(results []*runner.Result) {
+	if len(byFile(results)) < 2 {
+		return
+	}
+	for _, r := range results {
+		if !r.OK() {
+			pg.line(plain(fmt.Sprintf("  %s: %s: %s", r.Scenario.Pos, caseName(r), mismatch(r))))
+		}
+	}
 }
 
 func (pg *page) checkedCase(r *runner.Result) {
@@ -53,7 +135,7 @@ func (pg *page) checkedCase(r *runner.Result) {
 	mark, colour := "ok  ", green
 	if !r.OK() {
 		mark, colour = "FAIL", red
-		if r.Verdict == verify.Inconclusive {
+		if r.Undecided() {
 			mark, colour = "?   ", yellow
 		}
 	}
@@ -63,11 +145,14 @@ func (pg *page) checkedCase(r *runner.Result) {
 	} else if r.Verdict == verify.Pass {
 		verdict += " (sampled)"
 	}
-	pg.line(fmt.Sprintf("  %s  %-17s  %s", pg.paint(colour, mark), verdict, plain(cmp.Or(r.Scenario.Case, baseName))))
+	pg.line(fmt.Sprintf("  %s  %-17s  %s", pg.paint(colour, mark), verdict, plain(caseName(r))))
 	for _, warning := range r.Warnings {
 		pg.line(indent + "warning: " + plain(warning))
 	}
-	if r.OK() {
+	if r.Scenario.MaxLatency > 0 {
+		pg.line(indent + againstBound(r))
+	}
+	if r.Scenario.Expect.Allows(r.Verdict) {
 		return
 	}
 	pg.line(indent + "expected " + strings.Join(r.Scenario.Expect.List(), " or "))
@@ -89,7 +174,9 @@ func (pg *page) tally(results []*runner.Result) {
 	if t.Differ > 0 {
 		text, colour = fmt.Sprintf("%s, %d not as expected", text, t.Differ), red
 	}
-	pg.line("")
+	if pg.text.Len() > 0 {
+		pg.line("")
+	}
 	pg.line(pg.paint(colour, text))
 	reduced := 0
 	for _, r := range results {

@@ -45,8 +45,17 @@ type Result struct {
 	Latency *Latency
 }
 
-// OK reports whether the verdict is the one that the scenario expects.
-func (r *Result) OK() bool { return r.Scenario.Expect.Allows(r.Verdict) }
+// OK reports whether the verdict is the one that the scenario expects, within any bound on its latency.
+func (r *Result) OK() bool { return r.Scenario.Expect.Allows(r.Verdict) && !r.TooSlow() }
+
+// TooSlow reports whether the latency is over the scenario's bound. A run that never ends is over any bound.
+func (r *Result) TooSlow() bool {
+	bound := r.Scenario.MaxLatency
+	return bound > 0 && (r.Latency == nil || r.Latency.US > bound)
+}
+
+// Undecided reports whether all that stands against a result is an unexpected inconclusive.
+func (r *Result) Undecided() bool { return !r.OK() && !r.TooSlow() && r.Verdict == verify.Inconclusive }
 
 // Tally counts results by how they compare with their expectations.
 type Tally struct{ OK, Differ, Inconclusive int }
@@ -58,7 +67,7 @@ func Count(results []*Result) Tally {
 		switch {
 		case r.OK():
 			t.OK++
-		case r.Verdict == verify.Inconclusive:
+		case r.Undecided():
 			t.Inconclusive++
 		default:
 			t.Differ++

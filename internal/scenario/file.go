@@ -24,6 +24,8 @@ type Case struct {
 	Name   string  `key:"name"`
 	Set    Changes `key:"set"`
 	Expect Expect  `key:"expect"`
+	// MaxLatency is in microseconds; 0 is no bound.
+	MaxLatency float64 `key:"max_latency_us" min:"0.001"`
 }
 
 // Changes give dotted keys new values, in order.

@@ -29,6 +29,7 @@ type document struct {
 	Explore     Explore         `key:"explore"`
 	Assume      gpu.Assumptions `key:"assume"`
 	Expect      Expect          `key:"expect"`
+	MaxLatency  float64         `key:"max_latency_us" min:"0.001"`
 	Cases       []Case          `key:"cases"`
 	Sweep       Sweep           `key:"sweep"`
 	proto.Config
@@ -55,7 +56,11 @@ type Scenario struct {
 	Assume      gpu.Assumptions
 	Explore     Explore
 	Expect      Expect
-	Sweep       Sweep
+	// MaxLatency is the bound that `check` holds the estimate to, in microseconds; 0 is none.
+	MaxLatency float64
+	// Pos is where the case begins or, for the scenario itself, its expect.
+	Pos   diag.Pos
+	Sweep Sweep
 	// Exactly one of Collective and Program is set.
 	Collective *proto.Config
 	Program    *lang.Spec
@@ -73,12 +78,16 @@ func (f *File) Load(c *Case) (*Scenario, error) {
 	s := &Scenario{File: f.Source.Name}
 	var changes Changes
 	if c != nil {
-		s.Case, changes = c.Name, append(Changes{without("expect")}, c.Set...)
+		s.Case, changes = c.Name, append(Changes{without("expect"), without("max_latency_us")}, c.Set...)
 	}
 	root, doc, keyErr := f.decode(changes)
 	s.root = root
-	if c != nil && doc.Expect == nil {
-		doc.Expect = c.Expect
+	s.Pos, s.MaxLatency = f.root.Where("expect"), doc.MaxLatency
+	if c != nil {
+		s.Pos, s.MaxLatency = c.Pos, cmp.Or(doc.MaxLatency, c.MaxLatency)
+		if doc.Expect == nil {
+			doc.Expect = c.Expect
+		}
 	}
 	nodes, nodeErr := f.nodes(doc.Topology, doc.Nodes)
 	err := errors.Join(f.faults, keyErr, nodeErr)

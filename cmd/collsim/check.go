@@ -1,0 +1,154 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/collsim/collsim/internal/atomicfile"
+	"github.com/collsim/collsim/internal/decode"
+	"github.com/collsim/collsim/internal/report"
+	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/scenario"
+)
+
+// checkFlags are the flags of `check`.
+type checkFlags struct {
+	input  inputFlags
+	format formatFlag
+	junit  string
+	quiet  bool
+}
+
+func newCheck() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Run every case, and compare each verdict with its expect",
+		Long: `Run each scenario and then each of its cases, and compare the verdicts with expect,
+and the latencies with any max_latency_us. Under GitHub Actions, what differs is annotated.
+
+A PATH is a file, a folder to search for YAML files, - for standard input, or a name from ` + "`collsim list`" + `.
+
+Exit status: 0 all as expected, 1 a verdict differs or a latency is over its bound, 2 bad input,
+3 none differs but one is inconclusive.`,
+		Example: `  collsim check scenarios/ --quiet --junit collsim.xml
+  collsim check post-send-fence --set explore.seed=7`,
+		Args: withUsage(cobra.MinimumNArgs(1)),
+		RunE: f.run,
+	}
+	f.input.add(cmd)
+	f.format.add(cmd)
+	cmd.Flags().StringVar(&f.junit, "junit", "", "write the results to `FILE` as JUnit XML")
+	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "list only the cases that are not as expected")
+	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
+	jobs, err := f.prepare(cmd, paths)
+	if err != nil {
+		return annotateBadInput(cmd, err)
+	}
+	ctx, done := watch(cmd, jobs...)
+	results, err := runner.RunAll(ctx, jobs, f.input.jobs.count())
+	done()
+	if err != nil {
+		return annotateBadInput(cmd, err)
+	}
+	// A closed pipe ends the process, so the file goes first.
+	if err := errors.Join(f.writeJUnit(cmd, results), f.print(cmd, results)); err != nil {
+		return err
+	}
+	switch tally := runner.Count(results); {
+	case tally.Differ > 0:
+		return exitFailed
+	case tally.Inconclusive > 0:
+		return exitInconclusive
+	}
+	return nil
+}
+
+// prepare loads every case of every file, so that bad input is reported whole and before any search.
+func (f *checkFlags) prepare(cmd *cobra.Command, paths []string) ([]*runner.Job, error) {
+	overrides, err := scenario.ParseChanges(f.input.sets)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []*runner.Job
+	var inputs []string
+	var errs []error
+	for _, path := range paths {
+		sources, err := scenario.ReadAll(path, cmd.InOrStdin())
+		errs = append(errs, err)
+		for _, src := range sources {
+			inputs = append(inputs, src.Name)
+			file, err := scenario.Parse(src, overrides)
+			if err != nil {
+				errs = append(errs, err)
+				continue
+			}
+			more, err := runner.PrepareAll(file)
+			jobs, errs = append(jobs, more...), append(errs, err)
+			for _, a := range file.Attachments() {
+				inputs = append(inputs, a.Name)
+			}
+		}
+	}
+	if cmd.Flags().Changed("junit") {
+		errs = append(errs, checkOutputAgainst(f.junit, inputs))
+	}
+	return jobs, errors.Join(errs...)
+}
+
+func (f *checkFlags) writeJUnit(cmd *cobra.Command, results []*runner.Result) error {
+	if !cmd.Flags().Changed("junit") {
+		return nil
+	}
+	data, err := report.JUnit(results)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(f.junit, data)
+}
+
+func (f *checkFlags) print(cmd *cobra.Command, results []*runner.Result) error {
+	printer := f.format.printer(cmd)
+	github, ok := onGitHub(cmd)
+	if !ok {
+		return printer.Check(results, f.quiet)
+	}
+	if printer.Format == report.Text {
+		github.Out = printer.Out // one stream keeps the log in order
+	}
+	var text strings.Builder
+	printer.Out = &text
+	if err := errors.Join(github.Check(results), printer.Check(results, f.quiet)); err != nil {
+		return err
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), report.Defuse(text.String(), printer.Format))
+	return err
+}
+
+func onGitHub(cmd *cobra.Command) (report.GitHub, bool) {
+	return report.GitHub{Out: cmd.ErrOrStderr(), Workspace: os.Getenv("GITHUB_WORKSPACE")}, os.Getenv("GITHUB_ACTIONS") == "true"
+}
+
+// annotateBadInput annotates each fault under GitHub Actions, and returns them in a form that is safe to log there.
+func annotateBadInput(cmd *cobra.Command, err error) error {
+	github, ok := onGitHub(cmd)
+	if !ok {
+		return err
+	}
+	var errs []error
+	seen := map[string]bool{} // each case repeats the faults of its file
+	for _, fault := range decode.Split(err) {
+		if text := fault.Error(); !seen[text] {
+			seen[text] = true
+			errs = append(errs, errors.New(report.Defuse(text, report.Text)), github.BadInput(fault))
+		}
+	}
+	return errors.Join(errs...)
+}
