@@ -59,7 +59,7 @@ and times the same instructions.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newRun(), newReplay(), newCheck(), newBench(), newCalibrate(), newShow(), newList())
+	root.AddCommand(newRun(), newReplay(), newCheck(), newSweep(), newMerge(), newBench(), newCalibrate(), newOptimize(), newShow(), newList())
 	return root
 }
 

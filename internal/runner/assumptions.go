@@ -108,20 +108,6 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 		// The same seed and as many schedules would find the same failure, if it were still there.
 		opts.Scout = 2 * r.Schedules
 	}
-	searchAll := func(assume gpu.Assumptions, machine gpu.Options) (worst verify.Result, err error) {
-		for _, s := range subjects {
-			program, _, err := s.build(assume)
-			if err != nil {
-				return worst, err
-			}
-			opts := opts
-			opts.Machine = machine
-			if found := verify.Search(ctx, program, opts); found.Verdict > worst.Verdict {
-				worst = found
-			}
-		}
-		return worst, nil
-	}
 
 	alts := slices.DeleteFunc(alternatives(), func(alt alternative) bool { return !j.worthTrying(alt, failed) })
 	found := make([]verify.Result, len(alts))
@@ -132,13 +118,15 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 		g.Go(func() (err error) {
 			assume := j.Scenario.Assume
 			alt.set(&assume)
-			found[i], err = searchAll(assume, gpu.Options{})
+			found[i], err = worstOf(ctx, subjects, assume, opts)
 			return err
 		})
 	}
 	if failed {
 		g.Go(func() (err error) {
-			sequential, err = searchAll(j.Scenario.Assume, gpu.Options{Sequential: true})
+			strong := opts
+			strong.Machine.Sequential = true
+			sequential, err = worstOf(ctx, subjects, j.Scenario.Assume, strong)
 			return err
 		})
 	}

@@ -19,6 +19,8 @@ type Job struct {
 	Resolved
 	// Explain asks a run to find what its verdict rests on.
 	Explain bool
+	// Effort scales the search's default budgets.
+	Effort verify.Effort
 	// Progress, if set, is called often during a search.
 	Progress func(verify.Progress)
 
@@ -33,6 +35,11 @@ func Prepare(file *scenario.File, c *scenario.Case) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	return New(s)
+}
+
+// New checks a scenario and builds its kernels.
+func New(s *scenario.Scenario) (_ *Job, err error) {
 	j := &Job{Resolved: Resolved{Scenario: s, Settings: machineSettings(s), Unused: s.Unused, Hypotheses: hypotheses(s)}}
 	if s.Program != nil {
 		err = j.buildProgram()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/collsim/collsim/internal/scenario"
 	"github.com/collsim/collsim/internal/verify"
 	"github.com/collsim/collsim/sim/gpu"
 	"github.com/collsim/collsim/sim/proto"
@@ -49,7 +50,7 @@ func (s subject) build(assume gpu.Assumptions) (*gpu.Program, string, error) {
 
 func (j *Job) options(stage string) verify.Options {
 	explore := &j.Scenario.Explore
-	opts := verify.Options{Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States}
+	opts := verify.Options{Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States, Effort: j.Effort}
 	if j.Progress != nil {
 		opts.Progress = func(p verify.Progress) {
 			p.Stage += stage
@@ -125,6 +126,33 @@ func (j *Job) searchSlices(ctx context.Context, r *Result, whole subject) (subje
 		}
 	}
 	return whole, nil
+}
+
+// Screen is a quick search of a collective under a scenario's assumptions: a failure is certain, and a pass is not.
+func Screen(ctx context.Context, c *proto.Collective, s *scenario.Scenario) (verify.Verdict, error) {
+	var subjects []subject
+	for _, sizes := range c.Slices() {
+		subjects = append(subjects, sliceSubject(sizes[0]))
+	}
+	if len(subjects) == 0 {
+		subjects = []subject{{collective: c}}
+	}
+	found, err := worstOf(ctx, subjects, s.Assume, verify.Options{Seed: s.Explore.Seed, Effort: verify.Glance})
+	return found.Verdict, err
+}
+
+// worstOf searches some subjects on a machine with the given assumptions.
+func worstOf(ctx context.Context, subjects []subject, assume gpu.Assumptions, opts verify.Options) (worst verify.Result, err error) {
+	for _, s := range subjects {
+		program, _, err := s.build(assume)
+		if err != nil {
+			return worst, err
+		}
+		if found := verify.Search(ctx, program, opts); found.Verdict > worst.Verdict {
+			worst = found
+		}
+	}
+	return worst, nil
 }
 
 func (r *Result) addStages(at subject, found *verify.Result) {

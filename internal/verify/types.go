@@ -63,9 +63,10 @@ type Effort uint8
 
 // The efforts.
 const (
-	Full   Effort = iota
-	Modest        // for one of several searches
-	Glance        // for a verdict alone, with no story
+	Full     Effort = iota
+	Modest          // for one of several searches
+	Glance          // for a verdict alone, with no story
+	Thorough        // for a result that someone will act on
 )
 
 // Progress is how far a search has come.

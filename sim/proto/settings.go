@@ -83,7 +83,6 @@ func (c *Collective) Unused() []string {
 }
 
 func (c *Collective) matters(policy reflect.StructField) bool {
-	instrs, history := c.fingerprint()
 	cfg := c.cfg
 	field := reflect.ValueOf(&cfg.Policy).Elem().FieldByIndex(policy.Index)
 	for v := 1; v < len(field.Interface().(enum).Names()); v++ {
@@ -92,11 +91,18 @@ func (c *Collective) matters(policy reflect.StructField) bool {
 		if err != nil {
 			continue // not a value that this protocol has
 		}
-		if i, h := other.fingerprint(); !slices.Equal(i, instrs) || !slices.Equal(h, history) {
+		if !c.SameCode(other) {
 			return true
 		}
 	}
 	return false
+}
+
+// SameCode reports whether two collectives run the same instructions.
+func (c *Collective) SameCode(other *Collective) bool {
+	instrs, history := c.fingerprint()
+	i, h := other.fingerprint()
+	return slices.Equal(i, instrs) && slices.Equal(h, history)
 }
 
 // fingerprint returns all the instructions of the reduced instance, and what earlier ones left in its FIFOs.
