@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint golden bench calibrate
+.PHONY: build test lint golden bench calibrate slurm-test
 
 build:
 	go build -o collsim ./cmd/collsim
@@ -26,3 +26,7 @@ bench:
 # Refits the built-in topologies, and rewrites the errors and the plot of docs/latency.md. Run make golden after it.
 calibrate:
 	go run ./internal/calibrate/refit
+
+# Runs contrib/slurm/sweep.sbatch on a one-node Slurm of its own, on loopback: see docs/ci.md. Needs root.
+slurm-test:
+	contrib/slurm/test.sh
