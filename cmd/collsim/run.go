@@ -1,20 +1,24 @@
 package main
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/atomicfile"
 	"github.com/collsim/collsim/internal/report"
 	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/scenario"
 )
 
 func newRun() *cobra.Command {
 	var input inputFlags
 	var format formatFlag
-	var savePath, tracePath string
+	var savePath, tracePath, htmlPath string
 	cmd := &cobra.Command{
 		Use:   "run SCENARIO",
 		Short: "Give one verdict and one latency estimate",
@@ -23,6 +27,7 @@ func newRun() *cobra.Command {
 Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 inconclusive.`,
 		Example: `  collsim run allreduce --set topology=mi300x --set collective.protocol=ll
   collsim run one-wave-fence --case "fix: release and acquire"
+  collsim run one-wave-fence --html report.html
   collsim run my.yaml --format json --save bug.json`,
 		Args: withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -30,20 +35,8 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 			if err != nil {
 				return err
 			}
-			saving := cmd.Flags().Changed("save")
-			if saving {
-				if err := checkOutput(savePath, file); err != nil {
-					return err
-				}
-			}
-			tracing := cmd.Flags().Changed("trace")
-			if tracing {
-				if err := checkOutput(tracePath, file); err != nil {
-					return err
-				}
-				if saving && filepath.Clean(savePath) == filepath.Clean(tracePath) {
-					return usageError(cmd, errors.New("--save and --trace name the same file"))
-				}
+			if err := checkRunOutputs(cmd, file); err != nil {
+				return err
 			}
 			job.Explain = true
 			ctx, done := watch(cmd, job)
@@ -53,14 +46,18 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 				return err
 			}
 			// A closed pipe ends the process, so the files go first; a failure to write one does not cost the report.
-			var saveErr, traceErr error
-			if saving {
+			var saveErr, traceErr, htmlErr error
+			timeline := sync.OnceValues(job.Timeline)
+			if cmd.Flags().Changed("save") {
 				saveErr = save(cmd, savePath, file, input.sets, result)
 			}
-			if tracing {
-				traceErr = writeTrace(cmd, tracePath, job, result)
+			if cmd.Flags().Changed("trace") {
+				traceErr = writeTrace(cmd, tracePath, timeline, result)
 			}
-			if err := errors.Join(saveErr, traceErr, format.printer(cmd).Run(result)); err != nil {
+			if cmd.Flags().Changed("html") {
+				htmlErr = writeRunHTML(htmlPath, timeline, result)
+			}
+			if err := errors.Join(saveErr, traceErr, htmlErr, format.printer(cmd).Run(result)); err != nil {
 				return err
 			}
 			return exitFor(result.Verdict)
@@ -71,16 +68,54 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 	format.add(cmd)
 	cmd.Flags().StringVar(&savePath, "save", "", "write the failing schedule to `FILE`, for collsim replay")
 	cmd.Flags().StringVar(&tracePath, "trace", "", "write the timed run to `FILE`, as a timeline for Perfetto")
+	cmd.Flags().StringVar(&htmlPath, "html", "", "write a report with timelines to `FILE`, as one page that works offline")
 	return cmd
 }
 
+// checkRunOutputs refuses, before the search, a file that cannot be written or that two flags name.
+func checkRunOutputs(cmd *cobra.Command, file *scenario.File) error {
+	taken := map[string]string{}
+	for _, name := range []string{"save", "trace", "html"} {
+		flag := cmd.Flags().Lookup(name)
+		if !flag.Changed {
+			continue
+		}
+		if err := checkOutput(flag.Value.String(), file); err != nil {
+			return err
+		}
+		path, err := filepath.Abs(flag.Value.String())
+		if err != nil {
+			return err
+		}
+		if other, ok := taken[path]; ok {
+			return usageError(cmd, fmt.Errorf("--%s and --%s name the same file", other, name))
+		}
+		taken[path] = name
+	}
+	return nil
+}
+
+func writeRunHTML(path string, record func() (*runner.Timeline, error), r *runner.Result) (err error) {
+	var timeline *runner.Timeline
+	if r.Latency != nil {
+		if timeline, err = record(); err != nil {
+			return err
+		}
+	}
+	var page bytes.Buffer
+	if err := report.RunHTML(&page, r, timeline); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, page.Bytes())
+}
+
 // writeTrace writes the timeline of a run, or says that there is none.
-func writeTrace(cmd *cobra.Command, path string, job *runner.Job, r *runner.Result) error {
+func writeTrace(cmd *cobra.Command, path string, record func() (*runner.Timeline, error), r *runner.Result) error {
 	if r.Latency == nil {
 		note(cmd, "the timed run does not finish, so %s was not written", path)
 		return nil
 	}
-	timeline, err := job.Timeline()
+	timeline, err := record()
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,8 @@ type Step struct {
 	Text   string `json:"text"`
 	Source string `json:"source,omitempty"`
 	Role   Role   `json:"role,omitempty"`
+	// At is its place in the record, from 1. It is 0 for a step that tells how things stood at the end.
+	At int `json:"-"`
 }
 
 // mostSteps keeps a story on one screen.
@@ -86,9 +88,12 @@ func (t *teller) steps(room int) []Step {
 	steps := make([]Step, 0, len(order)+room)
 	for _, i := range order {
 		e, p := &t.events[i], t.picked[i]
-		steps = append(steps, Step{Actor: e.Who, Text: e.Text + p.note, Source: e.Source, Role: p.role})
+		steps = append(steps, Step{Actor: e.Who, Text: e.Text + p.note, Source: e.Source, Role: p.role, At: i + 1})
 	}
-	return slices.Compact(steps)
+	return slices.CompactFunc(steps, func(a, b Step) bool {
+		a.At = b.At
+		return a == b
+	})
 }
 
 // last returns the latest event before an index that matches, or -1.
