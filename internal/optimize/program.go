@@ -122,8 +122,16 @@ func (t *tuner) best() []int {
 		return nil
 	}
 	return slices.MinFunc(ends, func(a, b []int) int {
-		return cmp.Or(cmp.Compare(t.try(a).us, t.try(b).us), cmp.Compare(changed(a), changed(b)))
+		return cmp.Or(cmp.Compare(t.seqCsts(a), t.seqCsts(b)), cmp.Compare(t.try(a).us, t.try(b).us), cmp.Compare(changed(a), changed(b)))
 	})
+}
+
+// seqCsts counts the places that keep seq_cst, which can survive a descent only for the waits that come with it.
+func (t *tuner) seqCsts(tuning []int) (n int) {
+	for k, setting := range tuning {
+		n += count(t.knobs[k].Settings[setting].Order == gpu.SeqCst)
+	}
+	return n
 }
 
 func count(b bool) int {
