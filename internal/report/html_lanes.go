@@ -142,6 +142,9 @@ func (v *failureView) join() {
 		return slices.IndexFunc(v.Steps, func(s stepView) bool { return s.Role == role })
 	}
 	store, read := find(story.MissedStore), find(story.StaleLoad)
+	if read >= 0 && store < 0 {
+		v.Steps[read].Meaning = "suspect read" // it may have seen a store too new, rather than missed one
+	}
 	if read < 0 {
 		read = find(story.Outcome)
 	}
