@@ -20,11 +20,12 @@ type Format uint8
 const (
 	Text Format = iota
 	JSON
-	CSV // only of tables
+	CSV      // only of tables
+	Markdown // only of sweeps
 )
 
 // Names lists the spellings, by value.
-func (Format) Names() []string  { return []string{"text", "json", "csv"} }
+func (Format) Names() []string  { return []string{"text", "json", "csv", "markdown"} }
 func (f Format) String() string { return f.Names()[f] }
 
 // Printer writes reports, each in one piece.

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/internal/decode"
@@ -14,7 +15,7 @@ type File struct {
 	Cases     []Case
 	root      *decode.Node
 	overrides Changes
-	attached  attachments
+	attached  *attachments
 	faults    error // found while parsing, and reported with those of the scenario
 }
 
@@ -86,7 +87,7 @@ func Parse(src Source, overrides Changes) (*File, error) {
 	if root.Kind != decode.Map {
 		return nil, diag.Errorf(root.Pos, "a scenario is a mapping of keys, but this file holds %s", root.Kind).WithHint(smallest)
 	}
-	f := &File{Source: src, root: root}
+	f := &File{Source: src, root: root, attached: &attachments{}}
 	var caseChanges Changes
 	for _, change := range overrides {
 		if top, _, _ := strings.Cut(change.Key, "."); top == "cases" {
@@ -136,6 +137,24 @@ func (f *File) checkVariants() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// With returns the file with more changes, which come after its overrides. The two share the files that they read.
+func (f *File) With(changes Changes) *File {
+	changed := *f
+	changed.overrides = slices.Concat(f.overrides, changes)
+	return &changed
+}
+
+// Axes returns the sweep of a case or, if c is nil, of the scenario, with the faults in keys and values. It does not
+// ask that the scenario can run as it stands.
+func (f *File) Axes(c *Case) (Sweep, error) {
+	var changes Changes
+	if c != nil {
+		changes = c.Set
+	}
+	root, doc, err := f.decode(changes)
+	return doc.Sweep, inFileOrder(root.Locate(errors.Join(f.faults, err)))
 }
 
 const smallest = "the smallest scenario is `collective: {op: allreduce}`"
