@@ -119,7 +119,7 @@ func roleName(role story.Role) string {
 
 // storyActors lists all who have a step, and as many others as fit.
 func storyActors(f *verify.Failure) (names []string, hidden int) {
-	const mostLanes = 16
+	const mostLanes = 24
 	others := map[string]bool{}
 	for i := range f.Events {
 		others[f.Events[i].Who] = true
@@ -151,14 +151,12 @@ func (v *failureView) join() {
 	if store < 0 || read < 0 {
 		return
 	}
-	const clear = 15 // of a step's disc
+	// It runs between two lanes, so as not to seem to lead through the steps on either.
+	const disc, slant = 13, 10
 	from, to := v.Steps[read], v.Steps[store]
-	side := math.Copysign(clear, from.X-to.X)
-	if from.Y == to.Y {
-		v.Arrow = fmt.Sprintf("M%.1f %.1f Q%.1f %.1f %.1f %.1f", from.X-side, from.Y-4, (from.X+to.X)/2, from.Y-30, to.X+side, to.Y-4)
-		return
-	}
-	v.Arrow = fmt.Sprintf("M%.1f %.1f Q%.1f %.1f %.1f %.1f", from.X, from.Y+math.Copysign(clear, to.Y-from.Y), from.X, to.Y, to.X+side, to.Y)
+	gutter, side := to.Y+storyLane/2, math.Copysign(slant, from.X-to.X)
+	v.Arrow = fmt.Sprintf("M%.1f %.1f V%.1f H%.1f L%.1f %.1f",
+		from.X, from.Y+math.Copysign(disc, gutter-from.Y), gutter, to.X+2.6*side, to.X+1.1*side, to.Y+8)
 }
 
 // addContext spreads the events that came between two steps over the room between them.
