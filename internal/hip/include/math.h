@@ -1,0 +1,1 @@
+#include <hip/math_functions.h>

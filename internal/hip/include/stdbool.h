@@ -1,0 +1,1 @@
+// bool is part of C++.
