@@ -61,7 +61,7 @@ func (pg *page) step(margin string, s style, step story.Step) {
 	lines := wrap(step.Text, width)
 	source := ""
 	if step.Source != "" {
-		source = "[" + plain(step.Source) + "]"
+		source = "[" + plain(strings.TrimSuffix(step.Source+": "+step.Instruction, ": ")) + "]"
 	}
 	if len(lines) == 0 || source != "" && len(lines[len(lines)-1])+2+len(source) > width {
 		lines = append(lines, "")

@@ -32,7 +32,9 @@ type Step struct {
 	Actor  string `json:"actor"`
 	Text   string `json:"text"`
 	Source string `json:"source,omitempty"`
-	Role   Role   `json:"role,omitempty"`
+	// Instruction is that of a compiled kernel.
+	Instruction string `json:"instruction,omitempty"`
+	Role        Role   `json:"role,omitempty"`
 	// At is its place in the record, from 1. It is 0 for a step that tells how things stood at the end.
 	At int `json:"-"`
 }
@@ -88,7 +90,7 @@ func (t *teller) steps(room int) []Step {
 	steps := make([]Step, 0, len(order)+room)
 	for _, i := range order {
 		e, p := &t.events[i], t.picked[i]
-		steps = append(steps, Step{Actor: e.Who, Text: e.Text + p.note, Source: e.Source, Role: p.role, At: i + 1})
+		steps = append(steps, Step{Actor: e.Who, Text: e.Text + p.note, Source: e.Source, Instruction: e.Instruction, Role: p.role, At: i + 1})
 	}
 	return slices.CompactFunc(steps, func(a, b Step) bool {
 		a.At = b.At

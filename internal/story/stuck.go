@@ -38,7 +38,7 @@ func Stuck(events []trace.Event, waiters []trace.Waiter) Story {
 	var tail []Step
 	for i := range waiters[:min(len(waiters), mostWaiters)] {
 		w := &waiters[i]
-		step := Step{Actor: w.Who, Text: t.tellWaiter(w, i == 0, names), Source: w.Source}
+		step := Step{Actor: w.Who, Text: t.tellWaiter(w, i == 0, names), Source: w.Source, Instruction: w.Instruction}
 		if i == 0 {
 			s.Summary, step.Role = w.Who+" "+step.Text, Outcome
 		}

@@ -31,7 +31,7 @@ func Wrong(run Run) Story {
 	if fault.InWave {
 		t.tellInputs(fault.Actor)
 	}
-	last := Step{Actor: fault.Who, Text: fault.Text, Source: fault.Source, Role: Outcome}
+	last := Step{Actor: fault.Who, Text: fault.Text, Source: fault.Source, Instruction: fault.Instruction, Role: Outcome}
 	return Story{Summary: summary, Steps: append(t.steps(1), last)}
 }
 

@@ -29,12 +29,13 @@ type Instr struct {
 type Event struct {
 	Kind Kind
 	Instr
-	Who    string // "gpu0.wg0.wave1", "gpu0", a thread's name
-	GPU    int    // -1 for a host thread
-	Unit   int32  // the CU or thread
-	Site   int
-	Text   string
-	Source string
+	Who         string // "gpu0.wg0.wave1", "gpu0", a thread's name
+	GPU         int    // -1 for a host thread
+	Unit        int32  // the CU or thread
+	Site        int
+	Text        string
+	Source      string
+	Instruction string // of a compiled kernel
 	// Waits says that the instruction blocks until the wave's own device requests or accesses are done.
 	Waits bool
 

@@ -18,8 +18,8 @@ type node struct {
 	opSum  digest.Sum
 	after  string // the code's state once op is done
 	queue  counters
-	retire [2]int // how many instructions a wait takes off each counter
-	takes  int    // how many of those have a result
+	retire [counterKinds]int // how many instructions a wait takes off each counter
+	takes  int               // how many of those have a result
 
 	parts []*part
 	list  int32
@@ -37,7 +37,16 @@ type node struct {
 }
 
 // counters holds a tag for each instruction on a wave's counters, oldest first.
-type counters [2][]int
+type counters [counterKinds][]int
+
+// The counters. gfx9 keeps its stores on that of the loads.
+const (
+	loadCounter = iota
+	storeCounter
+	scalarCounter
+	ldsCounter
+	counterKinds
+)
 
 // noResult is the tag of an instruction that delivers nothing.
 const noResult = -1
@@ -66,10 +75,20 @@ const (
 
 // counter is where an instruction of a wave counts: gfx12 keeps loads and returning atomics apart from the rest.
 func (u *unit) counter(op *Op) int {
-	if u.gpu < 0 || u.arch.Family == GFX9 || op.Kind == Load || op.Kind == Invalidate || op.Kind == Atomic && op.Returns {
-		return 0
+	switch {
+	case op.Path == Scalar:
+		return scalarCounter
+	case op.Path == LDS:
+		return ldsCounter
+	case u.gpu < 0 || u.arch.Family == GFX9 || op.Kind == Load || op.Kind == Invalidate || op.Kind == Atomic && op.Returns:
+		return loadCounter
 	}
-	return 1
+	return storeCounter
+}
+
+// counts reports whether an instruction takes a place on a counter, as it does even with no lane active.
+func (op *Op) counts() bool {
+	return op.Kind == Load || op.Kind == Store || op.Kind == Atomic || op.Kind == Writeback
 }
 
 func (op *Op) delivers() bool {
@@ -96,7 +115,7 @@ func (m *Machine) successor(n *node) *node {
 	}
 	// gfx12's invalidate is done at once, but holds a place on its counter behind older loads.
 	holdsPlace := n.op.Kind == Invalidate && u.gpu >= 0 && u.arch.Family == GFX12 && len(q[c]) > 0
-	if holdsPlace || len(n.parts) > 0 && n.list == n.runner.unit || n.op.delivers() {
+	if holdsPlace || n.op.counts() {
 		q[c] = append(slices.Clip(q[c]), tag)
 	}
 	n.next = m.advance(n.runner, n.after, q)
@@ -107,7 +126,11 @@ func (m *Machine) successor(n *node) *node {
 }
 
 func (n *node) remaining() counters {
-	return counters{n.queue[0][n.retire[0]:], n.queue[1][n.retire[1]:]}
+	q := n.queue
+	for c := range q {
+		q[c] = q[c][n.retire[c]:]
+	}
+	return q
 }
 
 // follow returns the edge that a wait takes with these results, which are in order of issue.
@@ -121,13 +144,13 @@ func (m *Machine) follow(n *node, results []result) *edge {
 	for rest := results; len(rest) > 0; {
 		load, slot := rest[0].part.node, rest[0].slot
 		data := make([]byte, load.size)
-		for ; len(rest) > 0 && rest[0].slot == slot; rest = rest[1:] {
+		for ; len(rest) > 0 && rest[0].slot == slot && rest[0].part.node == load; rest = rest[1:] {
 			m.values.scatter(rest[0], data)
 		}
 		state = n.runner.code.Deliver(state, load.op.Tag, data)
 	}
-	for slot, tag := range n.queue[0][:n.retire[0]] {
-		if tag != noResult && !slices.ContainsFunc(results, func(r result) bool { return int(r.slot) == slot }) {
+	for _, tag := range n.queue[loadCounter][:n.retire[loadCounter]] {
+		if tag != noResult && !slices.ContainsFunc(results, func(r result) bool { return r.part.op().Tag == tag }) {
 			state = n.runner.code.Deliver(state, tag, nil) // no lane was active
 		}
 	}
@@ -161,21 +184,21 @@ func (m *Machine) advance(r *runner, state string, q counters) *node {
 	if u.gpu < 0 || m.opts.Sequential {
 		keep = 0
 	}
-	if len(q[0]) > keep || len(q[1]) > keep {
-		wait := Op{Kind: Wait, Loads: uint8(keep), Stores: uint8(keep), Site: -1}
+	wait := Op{Kind: Wait, Loads: uint8(keep), Stores: uint8(keep), Scalars: len(q[scalarCounter]) > keep, Site: -1}
+	if u.retired(&wait, q) != [counterKinds]int{} {
 		return m.intern(r, wait, state, q)
 	}
 	for turn, anchor := 1, state; turn < mostIdleWaits; turn++ {
 		op, after := r.code.Next(state)
 		if op.Kind == Use {
 			op.Kind, op.Loads, op.Stores = Wait, AnyCount, AnyCount
-			for i, tag := range q[0] {
+			for i, tag := range q[loadCounter] {
 				if tag == op.Tag {
-					op.Loads = uint8(len(q[0]) - i - 1)
+					op.Loads = uint8(len(q[loadCounter]) - i - 1)
 				}
 			}
 		}
-		if op.Kind != Wait || u.retired(&op, q) != [2]int{} {
+		if op.Kind != Wait || u.retired(&op, q) != [counterKinds]int{} {
 			return m.intern(r, op, after, q)
 		}
 		// Brent's cycle test, for a loop of waits that have nothing to wait for.
@@ -188,12 +211,15 @@ func (m *Machine) advance(r *runner, state string, q counters) *node {
 	return m.intern(r, Op{Kind: Diverge, Site: -1, Text: "a loop ran past the step limit"}, "", q)
 }
 
-func (u *unit) retired(wait *Op, q counters) [2]int {
+func (u *unit) retired(wait *Op, q counters) [counterKinds]int {
 	loads := int(wait.Loads)
 	if u.gpu < 0 || u.arch.Family == GFX9 {
 		loads = min(loads, int(wait.Stores))
 	}
-	return [2]int{max(0, len(q[0])-loads), max(0, len(q[1])-int(wait.Stores))}
+	return [counterKinds]int{
+		loadCounter: max(0, len(q[loadCounter])-loads), storeCounter: max(0, len(q[storeCounter])-int(wait.Stores)),
+		scalarCounter: len(q[scalarCounter]) * int(one(wait.Scalars)), ldsCounter: len(q[ldsCounter]),
+	}
 }
 
 func (m *Machine) intern(r *runner, op Op, after string, q counters) *node {
@@ -217,12 +243,14 @@ func (m *Machine) intern(r *runner, op Op, after string, q counters) *node {
 	}
 	n := &node{id: uint32(len(m.nodes) + 1), runner: r, op: op, opSum: opSum, after: after, queue: q, list: m.listOf(r, &op)}
 	m.nodes[key] = n
-	m.learnedBytes += nodeBytes + int64(len(after)+len(op.Data)+16*len(op.Spans)+8*(len(q[0])+len(q[1])))
+	m.learnedBytes += nodeBytes + int64(len(after)+len(op.Data)+16*len(op.Spans)+8*len(q[loadCounter]))
 	m.work += int64(16 + len(after)/128)
 	if op.Kind == Wait {
 		n.retire = u.retired(&op, q)
-		for _, tag := range q[0][:n.retire[0]] {
-			n.takes += int(one(tag != noResult))
+		for c := range q {
+			for _, tag := range q[c][:n.retire[c]] {
+				n.takes += int(one(tag != noResult))
+			}
 		}
 	}
 	m.split(n)
@@ -231,7 +259,7 @@ func (m *Machine) intern(r *runner, op Op, after string, q counters) *node {
 
 func (op *Op) digest() digest.Sum {
 	s := digest.Sum{}.Bytes([]byte{
-		byte(op.Kind), byte(op.Scope), byte(op.RMW), op.Loads, op.Stores,
+		byte(op.Kind), byte(op.Scope), byte(op.RMW), byte(op.Path), byte(one(op.Scalars)), op.Loads, op.Stores,
 		byte(one(op.NT)), byte(one(op.Relaxed)), byte(one(op.Returns)),
 	}).Word(uint64(op.Tag)).Word(uint64(op.Unit)).Word(uint64(op.Site)).Bytes(op.Data).Bytes([]byte(op.Text))
 	for _, span := range op.Spans {

@@ -75,10 +75,13 @@ func (l *layout) lineAddr(line memmodel.Line) Addr {
 	for l.firstLine[b+1] <= line {
 		b++
 	}
-	return Addr(b+1)<<offsetBits + Addr(line-l.firstLine[b])*memmodel.LineSize
+	return l.prog.Address(b) + Addr(line-l.firstLine[b])*memmodel.LineSize
 }
 
 func (l *layout) homeName(a Addr) string {
+	if l.prog.Buffers[a.Buffer()].LDS {
+		return "LDS"
+	}
 	if home := l.prog.Buffers[a.Buffer()].Home; !home.Host {
 		return fmt.Sprintf("gpu%d's memory", home.Index)
 	}
@@ -117,8 +120,8 @@ func (l *layout) target(op *Op) Span {
 
 // describe says what a wave does with an instruction.
 func (l *layout) describe(op *Op) string {
-	if len(op.Spans) == 0 && (op.Kind == Load || op.Kind == Store || op.Kind == Atomic) {
-		return "makes an access with no active lane"
+	if op.counts() && op.Kind != Writeback && len(op.Spans) == 0 {
+		return "makes an access that reaches no buffer"
 	}
 	switch op.Kind {
 	case Load:

@@ -68,6 +68,8 @@ func (m *Machine) pieceErrand(a action, p *piece) trace.Errand {
 	switch {
 	case a == post:
 		e.Work = trace.Posting
+	case p.op().Path == LDS:
+		e.Level, e.Poll = memmodel.InL1, p.spins()
 	case p.kind == SDMACopy || p.kind == SDMAAdd:
 		e.Work = trace.Copying
 	case p.node.list != p.node.runner.unit:

@@ -17,7 +17,7 @@ type facts struct {
 // lineUse is who touches a line.
 type lineUse struct {
 	actor, unit      int32 // the first, plus one
-	actors, units    bool  // there are others; a device counts as another
+	actors, units    bool  // there are others; a device or a scalar cache counts as another
 	written, far     bool  // far: from outside the GPU that holds it
 	viaHDP, neighbor bool  // neighbor: two waves of one CU touch it
 }
@@ -52,7 +52,7 @@ func (m *Machine) Survey() {
 		r := p.node.runner
 		byDevice := p.node.list != r.unit || m.units[r.unit].gpu < 0
 		use := &f.lines[p.path.Line]
-		use.note(r, &p.path, byDevice)
+		use.note(r, &p.path, byDevice || p.op().Path == Scalar)
 		use.written = use.written || p.writes()
 		use.far = use.far || byDevice || m.prog.Link(m.units[r.unit].gpu, m.prog.Buffers[p.addr.Buffer()].Home) != Local
 		for i := range p.sources {

@@ -291,7 +291,7 @@ func (r *reducer) lookAtStart(d *device, k int, cause int32) {
 		r.foreseeInvalidate(&r.units[u], d.acquire, cause)
 	}
 	for _, w := range r.kernels[k] {
-		r.walk(cursor{node: w.entry, stuckAt: [2]int8{notStuck, notStuck}, cause: cause})
+		r.walk(cursor{node: w.entry, stuckAt: noneStuck(), cause: cause})
 	}
 }
 

@@ -25,14 +25,15 @@ func (m *Machine) event(kind trace.Kind, n *node, seq uint32, text string) trace
 		Site: n.op.Site, Text: text, Line: -1,
 	}
 	if n.op.Site >= 0 && n.op.Kind != End {
-		e.Source = r.code.Source(n.op.Site).Pos
+		source := r.code.Source(n.op.Site)
+		e.Source, e.Instruction = source.Pos, source.Instruction
 	}
 	return e
 }
 
 // note records that a wave passes an instruction.
 func (j *journal) note(m *Machine, n *node) {
-	if j == nil || n.op.Site < 0 && n.op.Kind == Wait {
+	if j == nil || n.op.Site < 0 && n.op.Kind == Wait || n.op.counts() && len(n.parts) == 0 {
 		return
 	}
 	e := m.event(trace.Issue, n, m.waves[n.runner.actor].seq, m.describe(&n.op))

@@ -48,7 +48,7 @@ func (m *Machine) startKernel(g int) {
 // warmUp fills a CU's caches with every line that they could hold. Evictions then give every subset.
 func (m *Machine) warmUp(u *unit) {
 	for b := range m.prog.Buffers {
-		if m.prog.Link(u.gpu, m.prog.Buffers[b].Home) == Network {
+		if m.prog.Buffers[b].LDS || m.prog.Link(u.gpu, m.prog.Buffers[b].Home) == Network {
 			continue
 		}
 		a := m.waveRoute(u, &m.prog.Buffers[b], &Op{Kind: Load}).access
@@ -65,7 +65,8 @@ func (m *Machine) endKernel(g int) {
 	d, k := &m.devices[g], m.kernelOn(g)
 	for _, i := range d.units {
 		u := &m.units[i]
-		m.mem.Invalidate(u.l1) // the next start would
+		m.mem.Invalidate(u.l1) // the next start would empty both
+		m.mem.Invalidate(u.scalar)
 		if u.reachesL2(d.release) {
 			m.mem.Writeback(u.l2)
 		}

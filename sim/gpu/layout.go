@@ -2,18 +2,19 @@ package gpu
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/collsim/collsim/sim/memmodel"
 )
 
 // A unit is a CU, or a host thread. Its index is also that of its list of pieces in flight.
 type unit struct {
-	gpu    int // -1 for a host thread
-	node   int
-	arch   *Arch
-	assume Assumptions
-	l1, l2 memmodel.Cache
-	manyL2 bool
+	gpu            int // -1 for a host thread
+	node           int
+	arch           *Arch
+	assume         Assumptions
+	l1, l2, scalar memmodel.Cache
+	manyL2         bool
 }
 
 // reachesL2 reports whether a write-back or an invalidate of this scope acts on the L2.
@@ -64,6 +65,10 @@ func newLayout(p *Program) *layout {
 	for k := range p.Kernels {
 		l.addKernel(k, &seats)
 	}
+	for i := range l.units {
+		l.units[i].scalar = l.addCache(strings.Replace(l.caches[l.units[i].l1], "L1", "scalar cache", 1))
+		l.sharing[l.units[i].scalar] = []int32{int32(i)}
+	}
 	for g, gpu := range p.GPUs {
 		d := &l.devices[g]
 		switch p.Assume.On(gpu.Arch).KernelBoundary {
@@ -74,7 +79,7 @@ func newLayout(p *Program) *layout {
 		}
 	}
 	for _, t := range p.Threads {
-		l.units = append(l.units, unit{gpu: -1, node: t.Node, l1: memmodel.NoCache, l2: memmodel.NoCache})
+		l.units = append(l.units, unit{gpu: -1, node: t.Node, l1: memmodel.NoCache, l2: memmodel.NoCache, scalar: memmodel.NoCache})
 		r := l.addRunner(t.Name, t.Code, l.actors, int32(len(l.units)-1))
 		r.alone, r.group = true, []*runner{r}
 		l.actors++

@@ -44,7 +44,7 @@ type cursor struct {
 	node *node
 	edge *edge
 	// stuckAt is the place of the oldest stuck instruction on each counter.
-	stuckAt [2]int8
+	stuckAt places
 	// request is the wave's latest stuck request to a device.
 	request  *part
 	barriers int32 // passed so far
@@ -54,12 +54,24 @@ type cursor struct {
 	since lastWrite
 }
 
+// places holds a place on each counter.
+type places [counterKinds]int8
+
 const notStuck = math.MaxInt8
+
+func noneStuck() places { return places{notStuck, notStuck, notStuck, notStuck} }
+
+func (p places) later(q places) places {
+	for c := range p {
+		p[c] = max(p[c], q[c])
+	}
+	return p
+}
 
 // sighting is the most that a look-ahead has allowed a wave at a node.
 type sighting struct {
 	round    uint32
-	stuckAt  [2]int8
+	stuckAt  places
 	request  *part
 	barriers int32
 }
@@ -110,7 +122,7 @@ func (r *reducer) look() {
 	r.round++
 	r.gpus, r.stuck, r.blocked = append(r.gpus[:0], r.launches...), r.stuck[:0], r.blocked[:0]
 	for a := range r.cursors {
-		r.cursors[a] = cursor{node: r.waves[a].node, stuckAt: [2]int8{notStuck, notStuck}, cause: r.issueMove[a]}
+		r.cursors[a] = cursor{node: r.waves[a].node, stuckAt: noneStuck(), cause: r.issueMove[a]}
 	}
 	r.lookAtHDPs()
 	r.lookAtPieces()
@@ -197,14 +209,14 @@ func (r *reducer) sight(c *cursor) bool {
 		if p := r.progressOf(c.node.runner); c.barriers > s.barriers && p.arrivals != math.MaxInt32 {
 			p.arrivals, r.moved = math.MaxInt32, true // it may go round a loop with a barrier in it
 		}
-		if c.stuckAt[0] <= s.stuckAt[0] && c.stuckAt[1] <= s.stuckAt[1] && c.barriers >= s.barriers &&
+		if c.stuckAt.later(s.stuckAt) == s.stuckAt && c.barriers >= s.barriers &&
 			(s.request == nil || s.request == c.request) {
 			return false
 		}
 		if c.barriers < s.barriers {
 			r.progressOf(c.node.runner).arrivals, r.moved = math.MaxInt32, true
 		}
-		c.stuckAt = [2]int8{max(c.stuckAt[0], s.stuckAt[0]), max(c.stuckAt[1], s.stuckAt[1])}
+		c.stuckAt = c.stuckAt.later(s.stuckAt)
 		c.barriers = min(c.barriers, s.barriers)
 		if c.request != s.request {
 			c.request = nil

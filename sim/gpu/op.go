@@ -47,6 +47,16 @@ const (
 // AnyCount in a Wait leaves that counter alone.
 const AnyCount = 63
 
+// Path is the way that a wave's access takes.
+type Path uint8
+
+// The paths.
+const (
+	Vector Path = iota
+	Scalar      // a load through a cache that only a kernel's start empties
+	LDS         // to a workgroup's own memory; done before the wave goes on
+)
+
 // Op is one wave-wide instruction, with its operands evaluated. The machine keeps it, so its slices must not change.
 type Op struct {
 	Kind    OpKind
@@ -55,6 +65,11 @@ type Op struct {
 	Relaxed bool // PCIe relaxed ordering
 	Returns bool // the atomic delivers the old values
 	RMW     RMW
+	Path    Path
+	// Scalars makes a Wait drain the scalar loads too.
+	Scalars bool
+	// Modify is the operation of a Custom atomic. It must follow from Site.
+	Modify func(old, operand uint64) uint64
 
 	// Loads and Stores are how many instructions a Wait lets stay on each counter.
 	// gfx9 has one counter, and takes the smaller of the two.
@@ -104,6 +119,7 @@ const (
 	MinUnsigned
 	Exchange
 	CompareSwap
+	Custom
 )
 
 // Code is what one wave or host thread runs. Its state, a program counter and registers, is a string, so the machine
@@ -125,4 +141,6 @@ type Code interface {
 type Source struct {
 	Pos  string // "file:line", or a protocol step such as "simple: post the tail"
 	Text string // the source text, if there is any
+	// Instruction is that of a compiled kernel.
+	Instruction string
 }

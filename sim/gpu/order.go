@@ -35,7 +35,7 @@ func (m *Machine) follows(later, earlier *part, at phase) bool {
 func (m *Machine) followsInCU(later, earlier *part) bool {
 	u := &m.units[later.node.runner.unit]
 	switch {
-	case earlier.kind == Writeback:
+	case earlier.kind == Writeback, earlier.op().Path != Vector, later.op().Path != Vector:
 		return false
 	case later.actor() == earlier.actor():
 		return later.kind == Writeback || later.path.Line == earlier.path.Line

@@ -49,6 +49,7 @@ type Buffer struct {
 	Kind Kind
 	Size int64
 	Init []byte // the rest is zero
+	LDS  bool   // it is a workgroup's, and no cache holds it
 	// Elem and Format say how reports index and print the elements. By default they are unsigned, of 4 bytes.
 	Elem   int
 	Format func(elem []byte) string
@@ -101,8 +102,11 @@ type Program struct {
 // Alloc adds a buffer and returns its address.
 func (p *Program) Alloc(b Buffer) Addr {
 	p.Buffers = append(p.Buffers, b)
-	return Addr(len(p.Buffers)) << offsetBits
+	return p.Address(len(p.Buffers) - 1)
 }
+
+// Address returns that of a buffer.
+func (*Program) Address(buffer int) Addr { return Addr(buffer+1) << offsetBits }
 
 // Link returns the way from a GPU to a place.
 func (p *Program) Link(gpu int, to Place) Link {

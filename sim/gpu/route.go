@@ -22,10 +22,13 @@ func (m *Machine) waveRoute(u *unit, b *Buffer, op *Op) route {
 	}
 	link := m.prog.Link(u.gpu, b.Home)
 	a := m.uncachedPath(b, link == PCIe)
-	if m.opts.Sequential {
+	if m.opts.Sequential || b.LDS {
 		return route{access: a, tear: memmodel.LineSize}
 	}
 	a.L1, a.L2, a.MType = u.l1, u.l2, u.arch.mtype(b.Kind, link)
+	if op.Path == Scalar {
+		a.L1 = u.scalar
+	}
 	scope := op.Scope
 	if op.Kind == Atomic && u.arch.Family == GFX9 {
 		scope = max(scope, Agent) // the encoding has one scope bit

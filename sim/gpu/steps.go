@@ -219,7 +219,7 @@ func (m *Machine) parked(l, i int32) bool {
 
 // outcome is where a wave goes if its poll reads this line.
 func (m *Machine) outcome(poll *part, line *memmodel.Bytes) *edge {
-	only := [1]result{{poll, m.values.pack(poll.path.Mask, line), int16(len(poll.node.queue[0]))}}
+	only := [1]result{{poll, m.values.pack(poll.path.Mask, line), m.slotOf(poll.node)}}
 	return m.follow(poll.node.next, only[:])
 }
 

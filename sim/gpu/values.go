@@ -74,7 +74,11 @@ func (op *Op) modify(word []byte, at int) {
 	}
 	old, operand := widen(word), widen(op.Data[at:at+n])
 	var result [wordSize]byte
-	binary.LittleEndian.PutUint64(result[:], op.RMW.apply(old, operand, 64-8*n))
+	if op.RMW == Custom {
+		binary.LittleEndian.PutUint64(result[:], op.Modify(old, operand))
+	} else {
+		binary.LittleEndian.PutUint64(result[:], op.RMW.apply(old, operand, 64-8*n))
+	}
 	copy(word, result[:])
 }
 

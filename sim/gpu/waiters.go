@@ -82,21 +82,22 @@ func (m *Machine) speculate(n *node) {
 		seen[n] = true
 		for _, p := range n.parts {
 			if n.op.delivers() {
-				loads = append(loads, result{part: p, slot: int16(len(n.queue[0]))})
+				loads = append(loads, result{part: p, slot: m.slotOf(n)})
 			}
 		}
-		taken := 0
-		for i := range loads {
-			if loads[i].slot < int16(n.retire[0]) {
-				taken++
+		var taken, left []result
+		for _, load := range loads {
+			if retired := int16(n.retire[m.units[n.runner.unit].counter(load.part.op())]); load.slot < retired {
+				taken = append(taken, load)
 			} else {
-				loads[i].slot -= int16(n.retire[0])
+				load.slot -= retired
+				left = append(left, load)
 			}
 		}
-		if n.takes == 0 {
+		if loads = left; n.takes == 0 {
 			n = m.successor(n)
 		} else {
-			n, loads = m.guessOn(n, loads[:taken], seen), loads[taken:]
+			n = m.guessOn(n, taken, seen)
 		}
 	}
 }

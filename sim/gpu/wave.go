@@ -39,7 +39,7 @@ func (m *Machine) run(r *runner, budget *int) {
 			}
 			m.release(r, budget)
 		default:
-			if *budget <= 0 || m.opts.Literal || !r.alone || n.list != r.unit || len(n.parts) == 0 {
+			if *budget <= 0 || m.opts.Literal || !n.op.counts() || !r.alone && n.op.Path == Vector && len(n.parts) > 0 {
 				return
 			}
 			*budget--
@@ -55,7 +55,7 @@ func (m *Machine) end(r *runner, budget *int) {
 	}
 	m.journal.note(m, w.node)
 	w.node = nil
-	m.take(r, AnyCount+1)
+	m.take(r, nil)
 	for _, peer := range r.group {
 		if peer != r {
 			m.run(peer, budget) // it may have waited at a barrier for this one
@@ -128,7 +128,7 @@ func (m *Machine) retire(w *wave) bool {
 		}
 	}
 	m.journal.note(m, n)
-	m.take(r, n.retire[0])
+	m.take(r, n)
 	list = m.lists[r.unit]
 	for i := range list {
 		if p := &list[i]; p.actor() == r.actor && p.phase != posted {
@@ -147,12 +147,12 @@ func (m *Machine) retiredBy(p *piece, wait *node) bool {
 	return int(p.slot) < wait.retire[m.units[wait.runner.unit].counter(p.op())]
 }
 
-// take moves the results of a wave's oldest loads from its list to m.results.
-func (m *Machine) take(r *runner, oldest int) {
+// take moves the results that a wait retires, or with nil all of a wave's, from its list to m.results.
+func (m *Machine) take(r *runner, wait *node) {
 	m.results = m.results[:0]
 	list, kept := m.lists[r.unit], 0
 	for i := range list {
-		if p := &list[i]; p.phase == loaded && p.actor() == r.actor && int(p.slot) < oldest {
+		if p := &list[i]; p.phase == loaded && p.actor() == r.actor && (wait == nil || m.retiredBy(p, wait)) {
 			m.results = append(m.results, result{p.part, p.value, p.slot})
 		} else {
 			list[kept] = *p
@@ -160,6 +160,14 @@ func (m *Machine) take(r *runner, oldest int) {
 		}
 	}
 	m.lists[r.unit] = list[:kept]
+}
+
+// slotOf returns the place that a node's instruction takes on its counter.
+func (m *Machine) slotOf(n *node) int16 {
+	if !n.op.counts() {
+		return 0
+	}
+	return int16(len(n.queue[m.units[n.runner.unit].counter(&n.op)]))
 }
 
 // issue starts a wave's next instruction.
@@ -170,12 +178,9 @@ func (m *Machine) issue(w *wave) {
 	if n.op.Kind == Invalidate {
 		m.invalidate(u, n.op.Scope)
 	}
-	older, slot := len(m.lists[n.list]), 0
-	if n.list == n.runner.unit {
-		slot = len(n.queue[u.counter(&n.op)])
-	}
+	older, slot := len(m.lists[n.list]), m.slotOf(n)
 	for _, pt := range n.parts {
-		p := piece{part: pt, seq: seq, slot: int16(slot)}
+		p := piece{part: pt, seq: seq, slot: slot}
 		for i := range older {
 			if e := &m.lists[n.list][i]; m.follows(pt, e.part, e.phase) {
 				e.parkedOn = 0

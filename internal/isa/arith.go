@@ -1,0 +1,175 @@
+package isa
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// A function is the arithmetic of an instruction, on the bits of up to three sources.
+type function func(a, b, c uint64) uint64
+
+// A formula is a function with its types: the result's, then each source's.
+type formula struct {
+	types []valueType
+	f     function
+}
+
+func of(f function, types ...valueType) formula { return formula{types, f} }
+
+func same(t valueType, sources int) []valueType { return slices.Repeat([]valueType{t}, 1+sources) }
+
+// inFloats lifts a function of values. Rounding a double again is exact for + - * / and sqrt in the narrower types.
+func inFloats(t valueType, sources int, f func(a, b, c float64) float64) formula {
+	return of(func(a, b, c uint64) uint64 { return t.fromFloat(f(t.float(a), t.float(b), t.float(c))) }, same(t, sources)...)
+}
+
+func convert(to, from valueType) formula {
+	return of(func(a, _, _ uint64) uint64 { return to.fromFloat(from.float(a)) }, to, from)
+}
+
+func plus(a, b float64) float64 { return a + b }
+
+func minNum(a, b float64) float64 {
+	return choose(math.IsNaN(a), b, choose(math.IsNaN(b), a, min(a, b)))
+}
+func maxNum(a, b float64) float64 {
+	return choose(math.IsNaN(a), b, choose(math.IsNaN(b), a, max(a, b)))
+}
+
+// fused returns a*b+c so that rounding it to t rounds once: a product of narrow values is exact, and the sum is
+// rounded to odd.
+func fused(t valueType, a, b, c float64) float64 {
+	if t == f64 {
+		return math.FMA(a, b, c)
+	}
+	product := float64(a * b)
+	sum := product + c
+	back := sum - product
+	lost := (product - (sum - back)) + (c - back)
+	if lost != 0 && !math.IsNaN(lost) && math.Float64bits(sum)&1 == 0 {
+		return math.Nextafter(sum, math.Inf(choose(lost > 0, 1, -1)))
+	}
+	return sum
+}
+
+func less(t valueType, a, b uint64) bool { return choose(t.signed(), int64(a) < int64(b), a < b) }
+
+func smaller(t valueType, a, b uint64) uint64 {
+	if t.isFloat() {
+		return t.fromFloat(minNum(t.float(a), t.float(b)))
+	}
+	return choose(less(t, a, b), a, b)
+}
+
+func larger(t valueType, a, b uint64) uint64 {
+	if t.isFloat() {
+		return t.fromFloat(maxNum(t.float(a), t.float(b)))
+	}
+	return choose(less(t, a, b), b, a)
+}
+
+// field extracts width bits from an offset.
+func field(t valueType, x, offset, width uint64) uint64 {
+	if width == 0 {
+		return 0
+	}
+	if t.signed() {
+		return signExtend(uint64(int64(x)>>offset), int(min(width, 64)))
+	}
+	return x >> offset & lowBits(int(width))
+}
+
+// leading counts the zeros above the first one, or gives -1.
+func leading(x uint64, width int) uint64 {
+	return choose(x == 0, ^uint64(0), uint64(bits.LeadingZeros64(x)-64+width))
+}
+
+func trailing(x uint64) uint64 { return choose(x == 0, ^uint64(0), uint64(bits.TrailingZeros64(x))) }
+
+// leadingSigns counts the bits from the top that equal the sign, or gives -1.
+func leadingSigns(x uint64, width int) uint64 {
+	return leading(choose(int64(x) < 0, ^x, x)&lowBits(width), width)
+}
+
+// truthTable applies a function of three bits, given as a byte, to each bit.
+func truthTable(table, a, b, c uint64) (x uint64) {
+	for row := range 8 {
+		if table>>row&1 != 0 {
+			x |= choose(row&4 != 0, a, ^a) & choose(row&2 != 0, b, ^b) & choose(row&1 != 0, c, ^c)
+		}
+	}
+	return x
+}
+
+// permute picks each byte of the result from the eight of two words, or makes it a sign or a constant.
+func permute(high, low, selectors uint64) (x uint64) {
+	both := high<<32 | low
+	for i := range 4 {
+		var b uint64
+		switch s := selectors >> (8 * i) & 0xff; {
+		case s < 8:
+			b = both >> (8 * s) & 0xff
+		case s < 12:
+			b = 0xff * (both >> (16*(s-8) + 15) & 1)
+		case s > 12:
+			b = 0xff
+		}
+		x |= b << (8 * i)
+	}
+	return x
+}
+
+// classOf returns the bit that v_cmp_class has for a value.
+func classOf(t valueType, x uint64) int {
+	fraction := map[valueType]int{f16: 10, bf16: 7, f32: 23, f64: 52}[t]
+	v, magnitude := t.float(x), x&lowBits(t.bits()-1)
+	rank := 2 // normal
+	switch {
+	case math.IsNaN(v):
+		return int(x >> (fraction - 1) & 1)
+	case math.IsInf(v, 0):
+		rank = 3
+	case magnitude == 0:
+		rank = 0
+	case magnitude>>fraction == 0:
+		rank = 1
+	}
+	return choose(math.Signbit(v), 5-rank, 6+rank)
+}
+
+// floatFormulas lists what the scalar and the vector unit both do with a floating-point type, by name without prefix.
+func floatFormulas(t valueType) map[string]formula {
+	unary := func(f func(float64) float64) formula {
+		return inFloats(t, 1, func(a, _, _ float64) float64 { return f(a) })
+	}
+	binary := func(f func(a, b float64) float64) formula {
+		return inFloats(t, 2, func(a, b, _ float64) float64 { return f(a, b) })
+	}
+	return map[string]formula{
+		"add_#": binary(plus), "sub_#": binary(func(a, b float64) float64 { return a - b }),
+		"subrev_#": binary(func(a, b float64) float64 { return b - a }), "mul_#": binary(func(a, b float64) float64 { return a * b }),
+		"min_# min_num_#": binary(minNum), "max_# max_num_#": binary(maxNum), "minimum_#": binary(math.Min), "maximum_#": binary(math.Max),
+		"fma_# fmac_# fmaak_# fmamk_#": inFloats(t, 3, func(a, b, c float64) float64 { return fused(t, a, b, c) }),
+		"floor_#":                      unary(math.Floor), "ceil_#": unary(math.Ceil), "trunc_#": unary(math.Trunc), "rndne_#": unary(math.RoundToEven),
+		"fract_#": unary(func(a float64) float64 { return a - math.Floor(a) }),
+		// The hardware's are approximations, which the compiler refines where it must; these are exact.
+		"rcp_# rcp_iflag_#": unary(func(a float64) float64 { return 1 / a }), "sqrt_#": unary(math.Sqrt),
+		"rsq_#": unary(func(a float64) float64 { return 1 / math.Sqrt(a) }), "exp_#": unary(math.Exp2), "log_#": unary(math.Log2),
+		"sin_#": unary(func(a float64) float64 { return math.Sin(2 * math.Pi * a) }), "tanh_#": unary(math.Tanh),
+		"cos_#": unary(func(a float64) float64 { return math.Cos(2 * math.Pi * a) }),
+	}
+}
+
+// conversions lists cvt_TO_FROM for each pair of types.
+func conversions() map[string]formula {
+	all := map[string]formula{}
+	for _, to := range []valueType{u32, i32, u16, i16, f16, bf16, f32, f64} {
+		for _, from := range []valueType{u32, i32, u16, i16, f16, bf16, f32, f64} {
+			if to != from {
+				all["cvt_"+to.String()+"_"+from.String()] = convert(to, from)
+			}
+		}
+	}
+	return all
+}

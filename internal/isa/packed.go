@@ -1,0 +1,127 @@
+package isa
+
+import (
+	"strings"
+
+	"github.com/collsim/collsim/internal/num"
+)
+
+// Instructions that work on the halves or bytes of a register.
+
+func addPacked(table map[string]opcode) {
+	row := func(names string, f function, types ...valueType) {
+		if t := types[0]; t.bits() != 16 && t != f32 {
+			return
+		}
+		for name := range strings.FieldsSeq(names) {
+			table["v_pk_"+name] = func(d *decoder) { d.packed(of(f, types...)) }
+		}
+	}
+	addIntegers(row)
+	addBits(row)
+	addFloats(row)
+	table["v_pk_mov_b32"] = func(d *decoder) {
+		ops, high := d.want(3), d.mods.list("op_sel", 0)
+		d.mods.list("op_sel_hi", 1)
+		low, top, dst := d.half(ops[1], f32, high[0]), d.half(ops[2], f32, high[1]), d.set(ops[0], 2)
+		d.in.compute = func(w *wave) {
+			eachLane(w.exec(), func(lane int) { w.put(&dst, lane, 2, w.read(&low, lane)|w.read(&top, lane)<<32) })
+		}
+	}
+	for suffix, t := range map[string]valueType{"": f16, "_bf16": bf16} {
+		table["v_fma_mix_f32"+suffix] = func(d *decoder) { d.mixed(t, f32, 0) }
+		table[t.spell("v_fma_mixlo_#")] = func(d *decoder) { d.mixed(t, t, 0) }
+		table[t.spell("v_fma_mixhi_#")] = func(d *decoder) { d.mixed(t, t, 16) }
+	}
+	addFP8(table)
+}
+
+// half returns the low or the high element of a packed operand.
+func (d *decoder) half(o operand, t valueType, high int) source {
+	if t.bits() > 16 {
+		if d.checkRange(o, 1+high); o.kind == register {
+			o.reg, o.count = o.reg+high, 1
+		} else if high == 1 {
+			o = operand{kind: integer, value: o.value >> 32 * bit(o.kind == integer)}
+		}
+		return d.source(o, t)
+	}
+	if o.kind == decimal && !t.isFloat() {
+		o = d.source(o, f32).operand
+	}
+	o.part = selector{uint8(16 * high), 16}
+	return d.source(o, t)
+}
+
+func (d *decoder) packed(f formula) {
+	d.implied()
+	ops, t := d.want(len(f.types)), f.types[0]
+	selects := [2][4]int{d.mods.list("op_sel", 0), d.mods.list("op_sel_hi", 1)}
+	negates := [2][4]int{d.mods.list("neg_lo", 0), d.mods.list("neg_hi", 0)}
+	var in [2][3]source
+	for half := range in {
+		for i, o := range ops[1:] {
+			in[half][i] = d.half(o, choose(t.bits() == 16 && f.types[1+i].bits() > 16, u16, f.types[1+i]), selects[half][i])
+			in[half][i].neg = negates[half][i] == 1
+		}
+	}
+	count, clamp := t.bits()/16, d.mods.flag("clamp")
+	dst := d.set(ops[0], count)
+	d.in.compute = func(w *wave) {
+		eachLane(w.exec(), func(lane int) {
+			var both uint64
+			for half := range in {
+				x := f.f(w.read(&in[half][0], lane), w.read(&in[half][1], lane), w.read(&in[half][2], lane))
+				if clamp {
+					x = t.clamp(x)
+				}
+				both |= x & lowBits(t.bits()) << (half * t.bits())
+			}
+			w.put(&dst, lane, count, both)
+		})
+	}
+}
+
+// mixed is a fused multiply-add in f32 whose sources may each be a narrow half.
+func (d *decoder) mixed(narrow, result valueType, offset uint8) {
+	ops, high, isNarrow := d.want(4), d.mods.list("op_sel", 0), d.mods.list("op_sel_hi", 0)
+	v := vectorOp{dst: d.set(ops[0], 1), clamp: d.mods.flag("clamp"), scale: 1}
+	for i := range v.in {
+		if v.in[i] = d.source(ops[1+i], f32); isNarrow[i] == 1 {
+			v.in[i] = d.half(ops[1+i], narrow, high[i])
+		}
+	}
+	if result != f32 {
+		v.dst.part, v.keep = selector{offset, 16}, true
+	}
+	v.formula = of(func(a, b, c uint64) uint64 {
+		return result.fromFloat(f32.float(f32.fromFloat(fused(f32, v.in[0].float(a), v.in[1].float(b), v.in[2].float(c)))))
+	}, result)
+	d.in.compute = v.run
+}
+
+// addFP8 adds the conversions of E4M3 (fp8) and E5M2 (bf8). They do not saturate: ROCm/rocm-systems#9556.
+func addFP8(table map[string]opcode) {
+	for name, plain := range map[string]num.DType{"fp8": num.FP8E4M3, "bf8": num.FP8E5M2} {
+		typeOn := func(d *decoder) num.DType { return plain.In(choose(d.arch.Name == "gfx942", num.FNUZ, num.OCP)) }
+		for _, wide := range []valueType{f16, f32} {
+			table[wide.spell("v_cvt_#_"+name)] = func(d *decoder) {
+				t, shift := typeOn(d), 8*d.mods.number("byte_sel", 0)&24
+				d.vectorOp(vectorOp{formula: of(func(a, _, _ uint64) uint64 { return wide.fromFloat(decode(t, a>>shift)) }, wide, u32)}, false)
+			}
+			table[wide.spell("v_cvt_pk_#_"+name)] = func(d *decoder) {
+				t := typeOn(d)
+				d.vectorOp(vectorOp{formula: of(func(a, _, _ uint64) uint64 {
+					return wide.fromFloat(decode(t, a)) | wide.fromFloat(decode(t, a>>8))<<wide.bits()
+				}, choose(wide == f32, u64, u32), u32)}, false)
+			}
+		}
+		table["v_cvt_pk_"+name+"_f32"] = func(d *decoder) {
+			t := typeOn(d)
+			if high := d.mods.list("op_sel", 0); len(d.operands) > 0 && d.operands[0].part.bits == 0 {
+				d.operands[0].part = selector{uint8(16 * high[2]), 16}
+			}
+			d.vectorOp(vectorOp{formula: of(func(a, b, _ uint64) uint64 { return encode(t, f32.float(a)) | encode(t, f32.float(b))<<8 }, u16, f32, f32)}, false)
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package isa
+
+import (
+	"encoding/binary"
+	"math"
+	"strings"
+
+	"github.com/collsim/collsim/internal/num"
+)
+
+// A valueType is how an instruction takes an operand. Its functions see signed ones extended to 64 bits.
+type valueType uint8
+
+const (
+	u32 valueType = iota
+	i32
+	u16
+	i16
+	u24
+	i24
+	u64
+	i64
+	f16
+	bf16
+	f32
+	f64
+)
+
+func typeNames() []string {
+	return []string{"u32", "i32", "u16", "i16", "u24", "i24", "u64", "i64", "f16", "bf16", "f32", "f64"}
+}
+
+func (t valueType) String() string { return typeNames()[t] }
+func (t valueType) bits() int      { return [...]int{32, 32, 16, 16, 24, 24, 64, 64, 16, 16, 32, 64}[t] }
+func (t valueType) registers() int { return (t.bits() + 31) / 32 }
+func (t valueType) isFloat() bool  { return t >= f16 }
+func (t valueType) signed() bool   { return !t.isFloat() && t%2 == 1 }
+
+// spell puts the type in place of each # in some names.
+func (t valueType) spell(names string) string { return strings.ReplaceAll(names, "#", t.String()) }
+
+func lowBits(n int) uint64 { return 1<<n - 1 }
+
+func signExtend(x uint64, bits int) uint64 { return uint64(int64(x<<(64-bits)) >> (64 - bits)) }
+
+func (t valueType) normalize(x uint64) uint64 {
+	if t.signed() {
+		return signExtend(x, t.bits())
+	}
+	return x & lowBits(t.bits())
+}
+
+func decode(t num.DType, x uint64) float64 {
+	var b [8]byte
+	binary.LittleEndian.PutUint64(b[:], x)
+	return t.Decode(b[:])
+}
+
+func encode(t num.DType, x float64) uint64 {
+	var b [8]byte
+	t.Encode(b[:], x)
+	return binary.LittleEndian.Uint64(b[:])
+}
+
+// float returns the value of some bits.
+func (t valueType) float(x uint64) float64 {
+	switch t {
+	case f16:
+		return decode(num.F16, x)
+	case bf16:
+		return decode(num.BF16, x)
+	case f32:
+		return float64(math.Float32frombits(uint32(x)))
+	case f64:
+		return math.Float64frombits(x)
+	}
+	if x = t.normalize(x); t.signed() {
+		return float64(int64(x))
+	}
+	return float64(x)
+}
+
+// fromFloat rounds to nearest even. To an integer it truncates and saturates, and takes a NaN as 0.
+func (t valueType) fromFloat(x float64) uint64 {
+	switch t {
+	case f16:
+		return encode(num.F16, x)
+	case bf16:
+		return encode(num.BF16, x)
+	case f32:
+		return uint64(math.Float32bits(float32(x)))
+	case f64:
+		return math.Float64bits(x)
+	}
+	if math.IsNaN(x) {
+		return 0
+	}
+	low, high := t.bounds()
+	return uint64(int64(min(max(x, float64(low)), float64(high))))
+}
+
+// bounds are those of an integer type of up to 32 bits.
+func (t valueType) bounds() (low, high int64) {
+	if t.signed() {
+		return -1 << (t.bits() - 1), 1<<(t.bits()-1) - 1
+	}
+	return 0, 1<<t.bits() - 1
+}
+
+// clamp saturates an exact integer result, or keeps a floating-point one within 0 and 1.
+func (t valueType) clamp(x uint64) uint64 {
+	if t.isFloat() {
+		return t.fromFloat(minNum(maxNum(t.float(x), 0), 1))
+	}
+	low, high := t.bounds()
+	return uint64(min(max(int64(x), low), high))
+}
+
+// extract returns the selected part.
+func (s selector) extract(x uint64, signed bool) uint64 {
+	switch {
+	case s.bits == 0:
+		return x
+	case signed:
+		return signExtend(x>>s.offset, int(s.bits))
+	}
+	return x >> s.offset & lowBits(int(s.bits))
+}
+
+// insert returns old with the selected part replaced.
+func (s selector) insert(old, x uint64) uint64 {
+	if s.bits == 0 {
+		return x
+	}
+	mask := lowBits(int(s.bits)) << s.offset
+	return old&^mask | x<<s.offset&mask
+}
+
+// A source is an operand with the type that it is read as.
+type source struct {
+	operand
+	valueType
+}
+
+// source notes that an operand is read, and gives a constant its bits.
+func (d *decoder) source(o operand, t valueType) source {
+	switch {
+	case o.kind == decimal && t.isFloat():
+		o.kind, o.value = integer, t.fromFloat(math.Float64frombits(o.value))
+	case o.kind == decimal:
+		as := map[int]valueType{16: f16, 24: f32, 32: f32, 64: f64}[t.bits()]
+		o.kind, o.value = integer, as.fromFloat(math.Float64frombits(o.value))
+	case o.kind == integer && t == f64 && o.value>>32 == 0 && o.value > 64:
+		o.value <<= 32 // a literal is the high half of a double
+	case o.kind == absent:
+		d.refuse("a source is missing")
+	}
+	return source{d.use(o, t.registers()), t}
+}
+
+func (w *wave) read(s *source, lane int) uint64 {
+	x := s.part.extract(w.get(&s.operand, lane, s.registers()), s.sext)
+	if sign := uint64(1) << (s.valueType.bits() - 1); s.abs || s.neg {
+		x = x&^(sign*bit(s.abs)) ^ sign*bit(s.neg)
+	}
+	return s.normalize(x)
+}
+
+func choose[T any](when bool, then, otherwise T) T {
+	if when {
+		return then
+	}
+	return otherwise
+}
