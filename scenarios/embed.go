@@ -5,5 +5,5 @@ import "embed"
 
 // FS has one folder for each topic.
 //
-//go:embed */*.yaml
+//go:embed */*.yaml compiled
 var FS embed.FS

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/hip/hiptest"
 	"github.com/collsim/collsim/internal/scenario"
 	"github.com/collsim/collsim/internal/topo"
 )
@@ -28,7 +29,17 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "untimed": untimed, "topology": writeTopology},
+		Condition: func(name string) (bool, error) {
+			if name != "clang" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return hiptest.Enabled(), nil
+		},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("COLLSIM_CLANG", os.Getenv("COLLSIM_CLANG"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "untimed": untimed, "topology": writeTopology},
 	})
 }
 
@@ -72,6 +83,7 @@ func TestBuiltinScenarios(t *testing.T) {
 	for _, src := range sources {
 		t.Run(src.Name, func(t *testing.T) {
 			t.Parallel()
+			hiptest.NeedFor(t, src.Text)
 			var out bytes.Buffer
 			cmd := newRoot()
 			cmd.SetArgs([]string{"check", src.Name})

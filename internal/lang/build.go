@@ -34,6 +34,8 @@ type builder struct {
 	wants     []wanted
 	launches  int64
 	kernels   []kernel
+	macros    map[string]string // params that have a meaning only in HIP source
+	warnings  []string
 }
 
 // A kernel is compiled once for each architecture that runs it.
@@ -43,6 +45,7 @@ type kernel struct {
 	routines          []*routine // by place
 	workgroups, waves int64
 	xcds              []int
+	compiled          *compiled // nil for kernel text
 }
 
 // GPUs returns how many GPUs the spec needs: one more than the highest that an `at` names.
@@ -70,24 +73,33 @@ func gpuIndex(at string) (int, bool) {
 
 // Build compiles a spec for the given GPUs. It reports all the faults that it finds, as joined diag errors.
 func Build(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*gpu.Program, error) {
+	p, _, err := BuildWithWarnings(spec, gpus, assume)
+	return p, err
+}
+
+// BuildWithWarnings is Build, and also returns what looks wrong in the compiled kernels.
+func BuildWithWarnings(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*gpu.Program, []string, error) {
 	b, err := compile(spec, gpus)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	b.prog.Assume = assume
 	for launch := range b.launches {
 		for i := range b.kernels {
 			b.launch(i, launch)
 		}
+		if err := b.err(); err != nil {
+			return nil, nil, err
+		}
 	}
-	return b.prog, nil
+	return b.prog, b.warnings, nil
 }
 
 func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 	b := &builder{
 		spec: spec, prog: &gpu.Program{GPUs: gpus},
 		constants: map[string]operand{"true": literal(1), "false": literal(0), "ranks": literal(int64(len(gpus)))},
-		buffers:   map[string]*buffer{}, called: map[*function]bool{},
+		buffers:   map[string]*buffer{}, called: map[*function]bool{}, macros: map[string]string{},
 	}
 	for _, name := range slices.Concat(gpu.Plain.Names(), gpu.System.Names(), []string{"strict"}) {
 		b.constants[name] = operand{mod: name}
@@ -159,6 +171,14 @@ func (b *builder) param(p Param) {
 	if text == "" {
 		b.add(diag.Errorf(p.Value.Pos, "param %s has no value", p.Name).WithHint("give an integer, a boolean or a modifier"))
 	}
+	if !ok && text != "" && b.spec.HasHIP() {
+		trial := *b
+		trial.faults = faults{}
+		if trial.count(p.Value, "", math.MinInt64, math.MaxInt64); len(trial.list) > 0 {
+			b.macros[p.Name] = text
+			return
+		}
+	}
 	if before := len(b.list); !ok {
 		v = literal(b.count(p.Value, "param "+p.Name, math.MinInt64, math.MaxInt64))
 		if text == "" || len(b.list) > before {
@@ -205,22 +225,17 @@ func (b *builder) kernel(spec *Kernel) kernel {
 	} else if n := int64(len(spec.Place)); n > 0 && n != k.workgroups {
 		b.add(diag.Errorf(spec.Place[0].Pos, "place has %d entries, but workgroups is %d", n, k.workgroups).WithHint("give one XCD for each workgroup"))
 	}
-	if spec.Code.Value == "" && spec.Code.Pos == (diag.Pos{}) {
-		b.add(diag.Errorf(spec.Pos, "a kernel has no `code`"))
+	b.misplaced(spec)
+	if spec.File.Value != "" {
+		b.load(&k)
+	} else {
+		b.lower(&k)
 	}
-	body := parseCode(spec.Code, &b.faults)
-	byArch, xcds := map[string]*routine{}, math.MaxInt
+	xcds := math.MaxInt
 	for _, place := range k.places {
-		var arch *gpu.Arch
-		name := ""
 		if !place.Host {
-			device := b.prog.GPUs[place.Index]
-			arch, name, xcds = device.Arch, device.Arch.Name, min(xcds, device.XCDs)
+			xcds = min(xcds, b.prog.GPUs[place.Index].XCDs)
 		}
-		if byArch[name] == nil && body != nil {
-			byArch[name] = b.routine(body, arch)
-		}
-		k.routines = append(k.routines, byArch[name])
 	}
 	for _, t := range spec.Place {
 		k.xcds = append(k.xcds, int(b.count(t, "the XCD of a workgroup", 0, int64(xcds-1))))
@@ -228,8 +243,41 @@ func (b *builder) kernel(spec *Kernel) kernel {
 	return k
 }
 
+// lower compiles a kernel's text for each of its places.
+func (b *builder) lower(k *kernel) {
+	if k.spec.Code == (Text{}) {
+		b.add(diag.Errorf(k.spec.Pos, "a kernel has no `code` or `file`"))
+	}
+	body := parseCode(k.spec.Code, &b.faults)
+	byArch := map[string]*routine{}
+	for _, place := range k.places {
+		var arch *gpu.Arch
+		name := ""
+		if !place.Host {
+			arch = b.prog.GPUs[place.Index].Arch
+			name = arch.Name
+		}
+		if byArch[name] == nil && body != nil {
+			byArch[name] = b.routine(body, arch)
+		}
+		k.routines = append(k.routines, byArch[name])
+	}
+}
+
+// xcd says where a workgroup runs.
+func (b *builder) xcd(k *kernel, place gpu.Place, wg int) int {
+	if k.xcds != nil {
+		return k.xcds[wg]
+	}
+	return wg % b.prog.GPUs[place.Index].XCDs
+}
+
 func (b *builder) launch(index int, launch int64) {
 	k := &b.kernels[index]
+	if k.compiled != nil {
+		b.launchCompiled(k, launch)
+		return
+	}
 	for i, place := range k.places {
 		if place.Host {
 			if launch == 0 { // its code has the loop over launches
@@ -239,9 +287,7 @@ func (b *builder) launch(index int, launch int64) {
 		}
 		blocks := make([]gpu.Block, k.workgroups)
 		for wg := range blocks {
-			if blocks[wg].XCD = wg % b.prog.GPUs[place.Index].XCDs; k.xcds != nil {
-				blocks[wg].XCD = k.xcds[wg]
-			}
+			blocks[wg].XCD = b.xcd(k, place, wg)
 			for wave := range k.waves {
 				c := &code{k.routines[i], [...]int64{int64(place.Index), int64(wg), wave, launch}}
 				blocks[wg].Waves = append(blocks[wg].Waves, gpu.Wave{Code: c})

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/sim/gpu"
@@ -160,6 +161,12 @@ func (c *formulaCompiler) name(id *ast.Ident) formula {
 		return c.reject(diag.Errorf(c.src.pos(id), "%s is a modifier, not a number", id.Name))
 	} else if ok {
 		return constant(number{n: v.n})
+	}
+	if text, ok := c.macros[id.Name]; ok {
+		if f, err := strconv.ParseFloat(strings.TrimSuffix(text, "f"), 64); err == nil {
+			return constant(number{f: f, isFloat: true})
+		}
+		return c.reject(diag.Errorf(c.src.pos(id), "param %s is %s, which only HIP source can read", id.Name, text))
 	}
 	valid := slices.Concat(c.vars, slices.Sorted(maps.Keys(c.constants)))
 	if c.memory {

@@ -15,6 +15,9 @@ func List(spec *Spec, gpus []gpu.Device) ([]Listing, error) {
 	}
 	var listings []Listing
 	for index, k := range b.kernels {
+		if k.compiled != nil {
+			listings = append(listings, k.compiled.listings(index, &k, gpus)...)
+		}
 		listed := map[*routine]bool{}
 		for i, r := range k.routines {
 			if listed[r] {

@@ -17,7 +17,9 @@ type faults struct {
 	seen map[string]bool
 }
 
-func (f *faults) add(e *diag.Error) {
+func (f *faults) add(e *diag.Error) { f.addError(e) }
+
+func (f *faults) addError(e error) {
 	const most = 20
 	if f.seen == nil {
 		f.seen = map[string]bool{}

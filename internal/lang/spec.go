@@ -22,6 +22,8 @@ type Spec struct {
 	Functions Text     `key:"functions"`
 	Observe   []Text   `key:"observe"`
 	Final     Text     `key:"final"`
+	// Loader supplies the files that kernels name.
+	Loader Loader
 }
 
 // Param names an integer, a boolean or a modifier.
@@ -50,6 +52,13 @@ type Kernel struct {
 	Waves      Text     `key:"waves"`
 	Place      []Text   `key:"place"`
 	Code       Text     `key:"code"`
+	// A compiled kernel has these in place of Code and Waves.
+	File     Text  `key:"file"`
+	Entry    Text  `key:"entry"`
+	Threads  Text  `key:"threads"`
+	Args     []Arg `key:"args"`
+	Shared   Text  `key:"shared"`
+	Optimize Text  `key:"optimize"`
 }
 
 // Listing is a kernel's statements with the instructions that they are lowered to on one architecture.

@@ -27,7 +27,7 @@ func (j *Job) Listing() (*Listing, error) {
 	for _, k := range kernels {
 		wave := proto.Listing{Actor: k.Title}
 		for _, line := range k.Lines {
-			wave.Lines = append(wave.Lines, fmt.Sprintf("%s  [%s]", strings.TrimSpace(line.Source.Text), line.Source.Pos))
+			wave.Lines = append(wave.Lines, strings.TrimSpace(fmt.Sprintf("%s  [%s]", line.Source.Text, line.Source.Pos)))
 			for _, instruction := range line.Instructions {
 				wave.Lines = append(wave.Lines, "    "+instruction)
 			}

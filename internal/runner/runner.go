@@ -4,6 +4,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
@@ -56,13 +57,20 @@ func New(s *scenario.Scenario) (_ *Job, err error) {
 
 // PrepareAll loads the scenario itself and then each of its cases.
 func PrepareAll(file *scenario.File) ([]*Job, error) {
-	base, err := Prepare(file, nil)
-	jobs, errs := []*Job{base}, []error{err}
-	for i := range file.Cases {
-		job, err := Prepare(file, &file.Cases[i])
-		jobs, errs = append(jobs, job), append(errs, err)
+	jobs, errs := make([]*Job, 1+len(file.Cases)), make([]error, 1+len(file.Cases))
+	var g errgroup.Group // cases may each wait for the compiler
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range jobs {
+		g.Go(func() error {
+			var c *scenario.Case
+			if i > 0 {
+				c = &file.Cases[i-1]
+			}
+			jobs[i], errs[i] = Prepare(file, c)
+			return nil
+		})
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := errors.Join(g.Wait(), errors.Join(errs...)); err != nil {
 		return nil, err
 	}
 	return jobs, nil
@@ -84,7 +92,7 @@ func (j *Job) buildProgram() (err error) {
 	for _, p := range s.Program.Params {
 		j.Settings = append(j.Settings, setting("params."+p.Name, typed(p.Value.Value)))
 	}
-	j.program, err = lang.Build(s.Program, s.Cluster.GPUs, s.Assume)
+	j.program, j.Warnings, err = lang.BuildWithWarnings(s.Program, s.Cluster.GPUs, s.Assume)
 	return err
 }
 

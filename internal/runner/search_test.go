@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/hip/hiptest"
 	"github.com/collsim/collsim/internal/scenario"
 	"github.com/collsim/collsim/internal/verify"
 )
@@ -21,6 +22,10 @@ func builtinJobs(t *testing.T, set ...string) []*Job {
 	}
 	var jobs []*Job
 	for _, src := range sources {
+		if !hiptest.CanRun(src.Text) {
+			t.Logf("%s is left out: no clang is installed", src.Name)
+			continue
+		}
 		more, err := PrepareAll(parse(t, src, set...))
 		if err != nil {
 			t.Fatal(err)

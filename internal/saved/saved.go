@@ -46,11 +46,10 @@ func (s *Schedule) prepare() (*runner.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := scenario.Parse(s.Source, overrides)
+	file, err := scenario.ParseSealed(s.Source, overrides, s.Files)
 	if err != nil {
 		return nil, err
 	}
-	file.Seal(s.Files)
 	var variant *scenario.Case
 	if s.Case != "" {
 		if variant, err = file.Case(s.Case); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/hip/hiptest"
 	"github.com/collsim/collsim/internal/runner"
 	"github.com/collsim/collsim/internal/scenario"
 	"github.com/collsim/collsim/internal/verify"
@@ -23,6 +24,7 @@ func TestEveryFailureReplays(t *testing.T) {
 	for _, src := range must(scenario.Builtins()) {
 		t.Run(src.Name, func(t *testing.T) {
 			t.Parallel()
+			hiptest.NeedFor(t, src.Text)
 			// After a hang the whole search goes on, for something worse; so it runs only if a short one finds nothing.
 			short := []string{"explore.mode=sample", "explore.schedules=200"}
 			shortFile, file := must(scenario.Parse(src, must(scenario.ParseChanges(short)))), must(scenario.Parse(src, nil))

@@ -1,6 +1,8 @@
 package scenario
 
 import (
+	"cmp"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -19,49 +21,84 @@ type Attachment struct {
 	Text []byte
 }
 
+type attachmentID struct {
+	path    string
+	fromSet bool
+}
+
 // attachments records what a scenario has read.
 type attachments struct {
-	mu    sync.Mutex
-	files []Attachment
-	// sealed forbids the disk: the files are all that there is.
+	mu      sync.Mutex
+	files   []Attachment
+	getters map[attachmentID]func() (Attachment, error)
+	// sealed forbids the disk and the compiler: the files are all that there is.
 	sealed bool
 }
 
-// Attachments returns every file that loading has read so far, besides the scenario's own.
+func newAttachments(files []Attachment, sealed bool) *attachments {
+	all := &attachments{files: files, sealed: sealed, getters: map[attachmentID]func() (Attachment, error){}}
+	for _, a := range files {
+		all.getters[attachmentID{a.Path, a.FromSet}] = func() (Attachment, error) { return a, nil }
+	}
+	return all
+}
+
+// Attachments returns every file that loading has read so far, besides the scenario's own, in the order of their paths.
 func (f *File) Attachments() []Attachment {
 	f.attached.mu.Lock()
 	defer f.attached.mu.Unlock()
-	return slices.Clone(f.attached.files)
+	return slices.SortedStableFunc(slices.Values(f.attached.files), func(a, b Attachment) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Name, b.Name))
+	})
 }
 
-// Seal makes later loads read these files, and nothing from the disk.
-func (f *File) Seal(files []Attachment) {
-	f.attached.mu.Lock()
-	defer f.attached.mu.Unlock()
-	f.attached.files, f.attached.sealed = files, true
-}
-
-// Attach reads the file that a path at pos names. A scenario reads no file in any other way, so that a saved
+// Attach reads the file that a path at pos names. A scenario uses no file in any other way, so that a saved
 // schedule can hold them all.
 func (f *File) Attach(pos diag.Pos, path string) (Attachment, error) {
-	f.attached.mu.Lock()
-	defer f.attached.mu.Unlock()
-	a := Attachment{Path: path, FromSet: pos.File != f.Source.Name, Name: path}
-	for _, known := range f.attached.files {
-		if known.Path == a.Path && known.FromSet == a.FromSet {
-			return known, nil
+	id := attachmentID{path, pos.File != f.Source.Name}
+	return f.attached.once(id, func() (Attachment, error) {
+		name, text, err := f.read(path, id.fromSet)
+		return Attachment{Path: path, FromSet: id.fromSet, Name: name, Text: text}, err
+	})
+}
+
+// read returns the file that a path names, and what messages call it.
+func (f *File) read(path string, fromSet bool) (name string, text []byte, err error) {
+	switch {
+	case fromSet || filepath.IsAbs(path):
+		name = path
+	case f.Source.Beside != nil:
+		name = filepath.ToSlash(filepath.Join(filepath.Dir(f.Source.Name), path))
+		if text, err = fs.ReadFile(f.Source.Beside, filepath.ToSlash(path)); err != nil {
+			err = fileError(name, err)
 		}
+		return name, text, err
+	default:
+		name = filepath.Join(f.Source.Dir, path)
 	}
-	if f.attached.sealed {
-		return a, diag.Errorf(diag.Pos{File: path}, "the saved schedule does not hold this file")
+	text, err = readFile(name)
+	return name, text, err
+}
+
+// once returns an attachment, and makes it if it is new. Others may be made meanwhile.
+func (all *attachments) once(id attachmentID, produce func() (Attachment, error)) (Attachment, error) {
+	all.mu.Lock()
+	get := all.getters[id]
+	if get == nil && !all.sealed {
+		get = sync.OnceValues(func() (Attachment, error) {
+			a, err := produce()
+			if err == nil {
+				all.mu.Lock()
+				defer all.mu.Unlock()
+				all.files = append(all.files, a)
+			}
+			return a, err
+		})
+		all.getters[id] = get
 	}
-	if !a.FromSet && !filepath.IsAbs(path) {
-		a.Name = filepath.Join(f.Source.Dir, path)
+	all.mu.Unlock()
+	if get == nil {
+		return Attachment{}, diag.Errorf(diag.Pos{File: id.path}, "the saved schedule does not hold this file")
 	}
-	var err error
-	if a.Text, err = readFile(a.Name); err != nil {
-		return a, err
-	}
-	f.attached.files = append(f.attached.files, a)
-	return a, nil
+	return get()
 }

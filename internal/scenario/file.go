@@ -80,6 +80,15 @@ func (c Changes) apply(root *decode.Node) (*decode.Node, error) {
 
 // Parse reads a file's YAML and its list of cases. The overrides are applied after whichever case is loaded.
 func Parse(src Source, overrides Changes) (*File, error) {
+	return parse(src, overrides, newAttachments(nil, false))
+}
+
+// ParseSealed is Parse for a file whose loads read these attachments, and nothing from the disk.
+func ParseSealed(src Source, overrides Changes, files []Attachment) (*File, error) {
+	return parse(src, overrides, newAttachments(files, true))
+}
+
+func parse(src Source, overrides Changes, attached *attachments) (*File, error) {
 	root, faults := decode.Parse(src.Name, src.Text)
 	if root == nil {
 		return nil, faults
@@ -87,7 +96,7 @@ func Parse(src Source, overrides Changes) (*File, error) {
 	if root.Kind != decode.Map {
 		return nil, diag.Errorf(root.Pos, "a scenario is a mapping of keys, but this file holds %s", root.Kind).WithHint(smallest)
 	}
-	f := &File{Source: src, root: root, attached: &attachments{}}
+	f := &File{Source: src, root: root, attached: attached}
 	var caseChanges Changes
 	for _, change := range overrides {
 		if top, _, _ := strings.Cut(change.Key, "."); top == "cases" {

@@ -81,7 +81,7 @@ func (f *File) Load(c *Case) (*Scenario, error) {
 		s.Case, changes = c.Name, append(Changes{without("expect"), without("max_latency_us")}, c.Set...)
 	}
 	root, doc, keyErr := f.decode(changes)
-	s.root = root
+	s.root, doc.Loader = root, f
 	s.Pos, s.MaxLatency = f.root.Where("expect"), doc.MaxLatency
 	if c != nil {
 		s.Pos, s.MaxLatency = c.Pos, cmp.Or(doc.MaxLatency, c.MaxLatency)
@@ -126,7 +126,7 @@ func (f *File) checkAddedParams(root *decode.Node) error {
 	}
 	var errs []error
 	for _, p := range params.Fields {
-		if !slices.Contains(declared, p.Key) && !mentions(root, p.Key) {
+		if !slices.Contains(declared, p.Key) && !f.mentions(root, p.Key) {
 			errs = append(errs, diag.Unknown(p.Pos, "parameter", p.Key, declared))
 		}
 	}
@@ -134,12 +134,15 @@ func (f *File) checkAddedParams(root *decode.Node) error {
 }
 
 // mentions reports whether a name occurs in the text of the program.
-func mentions(root *decode.Node, name string) bool {
+func (f *File) mentions(root *decode.Node, name string) bool {
 	word, err := regexp.Compile(`\b` + regexp.QuoteMeta(name) + `\b`)
-	return err == nil && slices.ContainsFunc(decode.Keys(reflect.TypeFor[lang.Spec]()), func(key reflect.StructField) bool {
+	if err != nil {
+		return false
+	}
+	return slices.ContainsFunc(decode.Keys(reflect.TypeFor[lang.Spec]()), func(key reflect.StructField) bool {
 		n := root.Get(key.Name)
 		return n != nil && n.Any(word.MatchString)
-	})
+	}) || f.sourceMentions(root, word)
 }
 
 // choose settles whether the scenario is a collective or a program.

@@ -18,8 +18,10 @@ type Source struct {
 	// Name is what messages call it.
 	Name string
 	// Dir is what its relative paths start from.
-	Dir  string
-	Text []byte
+	Dir string
+	// Beside, if set, stands in for Dir: it is the folder of a built-in scenario.
+	Beside fs.FS
+	Text   []byte
 }
 
 const maxFileSize = 16 << 20
@@ -102,6 +104,9 @@ func Builtins() ([]Source, error) {
 	for i, file := range files {
 		all[i] = Source{Name: strings.TrimSuffix(file, ".yaml"), Dir: "."}
 		if all[i].Text, err = scenarios.FS.ReadFile(file); err != nil {
+			return nil, err
+		}
+		if all[i].Beside, err = fs.Sub(scenarios.FS, path.Dir(file)); err != nil {
 			return nil, err
 		}
 	}
