@@ -27,7 +27,7 @@ func Builtins() ([]*Topology, error) {
 		if err != nil {
 			return nil, err
 		}
-		t, err := Parse("topologies/"+name+".yaml", data)
+		t, err := parse("topologies/"+name+".yaml", data, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -42,13 +42,20 @@ func Find(pos diag.Pos, name string) (*Topology, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t := find(all, name); t != nil {
+		return t, nil
+	}
+	return nil, diag.Unknown(pos, "topology", name, append(builtinNames(), archNames()...))
+}
+
+func find(all []*Topology, name string) *Topology {
 	arch, isArch := gpu.FindArch(strings.ToLower(name))
 	for _, t := range all {
 		if strings.EqualFold(t.Name, name) || isArch && t.Arch == arch.Name {
-			return t, nil
+			return t
 		}
 	}
-	return nil, diag.Unknown(pos, "topology", name, append(builtinNames(), archNames()...))
+	return nil
 }
 
 func archNames() []string {
@@ -59,13 +66,27 @@ func archNames() []string {
 	return names
 }
 
-// Parse reads a topology file.
+// Parse reads a topology file. Timing keys that it leaves out are those of its architecture's built-in topology, so
+// a file outlives the addition of a key.
 func Parse(file string, data []byte) (*Topology, error) {
+	builtins, err := Builtins()
+	if err != nil {
+		return nil, err
+	}
+	return parse(file, data, builtins)
+}
+
+func parse(file string, data []byte, builtins []*Topology) (*Topology, error) {
 	root, err := decode.Parse(file, data)
 	if root == nil {
 		return nil, err
 	}
 	t := &Topology{XGMI: XGMI{Links: 1}, notes: readNotes(data)}
+	if arch := root.Get("arch"); arch != nil {
+		if like := find(builtins, arch.Text); like != nil {
+			t.Timing = like.Timing
+		}
+	}
 	if err := errors.Join(err, decode.Into(root, t)); err != nil {
 		return nil, err
 	}
@@ -77,7 +98,7 @@ func Parse(file string, data []byte) (*Topology, error) {
 
 func (t *Topology) check(root *decode.Node) error {
 	var errs []error
-	required := []string{"name", "arch", "gpus", "cus", "pcie.gen", "pcie.lanes", "timing"}
+	required := []string{"name", "arch", "gpus", "cus", "pcie.gen", "pcie.lanes"}
 	if t.NICs.Count > 0 {
 		required = append(required, "nics.gbit")
 	}
