@@ -173,3 +173,9 @@ func conversions() map[string]formula {
 	}
 	return all
 }
+
+// truncatedHalf converts an f32 to an f16, rounding towards zero.
+func truncatedHalf(x uint64) uint64 {
+	nearest := f16.fromFloat(f32.float(x))
+	return nearest - bit(math.Abs(f16.float(nearest)) > math.Abs(f32.float(x)))
+}

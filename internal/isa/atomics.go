@@ -58,6 +58,7 @@ func addAtomics(table map[string]opcode) {
 		for _, space := range []string{"global", "flat"} {
 			table[space+"_atomic_"+name] = func(d *decoder) { d.vectorAccess(space, a) }
 		}
+		table["buffer_atomic_"+name] = func(d *decoder) { d.bufferAccess(a) }
 		if cut := strings.LastIndex(name, "_"); cut > 0 {
 			returning := a
 			returning.template.Returns = true

@@ -36,6 +36,13 @@ func addIntegers(row vectorRow) {
 	row("add3_u32", func(a, b, c uint64) uint64 { return a + b + c }, same(u32, 3)...)
 	row("xad_u32", func(a, b, c uint64) uint64 { return a ^ b + c }, same(u32, 3)...)
 	row("sad_u32", func(a, b, c uint64) uint64 { return max(a, b) - min(a, b) + c }, same(u32, 3)...)
+	for name, low := range map[string]int64{"ashr_pk_i8_i32": -128, "ashr_pk_u8_i32": 0} {
+		narrow := func(x, by uint64) uint64 { return uint64(min(max(int64(x)>>(by&31), low), low+255)) & 0xff }
+		row(name, func(a, b, c uint64) uint64 { return narrow(a, c) | narrow(b, c)<<8 }, u16, i32, i32, u32)
+	}
+	row("sat_pk_u8_i16", func(a, _, _ uint64) uint64 {
+		return uint64(min(max(int16(a), 0), 255)) | uint64(min(max(int16(a>>16), 0), 255))<<8
+	}, u16, u32)
 	row("lshl_add_u32", func(a, b, c uint64) uint64 { return a<<(b&31) + c }, same(u32, 3)...)
 	row("lshl_add_u64", func(a, b, c uint64) uint64 { return a<<(b&7) + c }, u64, u64, u32, u64)
 	row("add_lshl_u32", func(a, b, c uint64) uint64 { return (a + b) << (c & 31) }, same(u32, 3)...)
@@ -102,6 +109,8 @@ func addFloats(row vectorRow) {
 			"div_fmas_# mad_# fma_legacy_#": func(a, b, c float64) float64 { return fused(t, a, b, c) },
 			"div_fixup_#":                   func(_, b, c float64) float64 { return c / b },
 			"minimum3_#":                    func(a, b, c float64) float64 { return min(a, b, c) },
+			"minimummaximum_#":              func(a, b, c float64) float64 { return max(min(a, b), c) },
+			"maximumminimum_#":              func(a, b, c float64) float64 { return min(max(a, b), c) },
 			"maximum3_#":                    func(a, b, c float64) float64 { return max(a, b, c) },
 		} {
 			row(t.spell(names), inFloats(t, 3, f).f, same(t, 3)...)
@@ -109,7 +118,7 @@ func addFloats(row vectorRow) {
 		row(t.spell("ldexp_#"), func(a, b, _ uint64) uint64 { return t.fromFloat(math.Ldexp(t.float(a), int(int64(b)))) },
 			t, t, choose(t.bits() == 16, i16, i32))
 		row(t.spell("frexp_mant_#"), func(a, _, _ uint64) uint64 { m, _ := math.Frexp(t.float(a)); return t.fromFloat(m) }, t, t)
-		row(t.spell("frexp_exp_i32_#"), func(a, _, _ uint64) uint64 { _, e := math.Frexp(t.float(a)); return uint64(e) }, i32, t)
+		row(t.spell("frexp_exp_i32_# frexp_exp_i16_#"), func(a, _, _ uint64) uint64 { _, e := math.Frexp(t.float(a)); return uint64(e) }, i32, t)
 	}
 	for name, f := range conversions() {
 		row(name, f.f, f.types...)
@@ -122,6 +131,7 @@ func addFloats(row vectorRow) {
 		row(fmt.Sprintf("cvt_pk_%s_%s", pair[0], pair[1]), func(a, b, _ uint64) uint64 { return half(a, 0, 0)&0xffff | half(b, 0, 0)<<16 },
 			u32, pair[1], pair[1])
 	}
+	row("cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32", func(a, b, _ uint64) uint64 { return truncatedHalf(a) | truncatedHalf(b)<<16 }, u32, f32, f32)
 	row("pack_b32_f16", func(a, b, _ uint64) uint64 { return a | b<<16 }, u32, f16, f16)
 	row("cvt_flr_i32_f32 cvt_floor_i32_f32", func(a, _, _ uint64) uint64 { return i32.fromFloat(math.Floor(f32.float(a))) }, i32, f32)
 }

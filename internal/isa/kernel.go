@@ -62,6 +62,7 @@ type decoder struct {
 	first    int // the kernel's first line
 	gfx9     bool
 	fault    string
+	indexing string // the operand that gfx9's s_set_gpr_idx_on has made relative
 }
 
 // Kernel decodes the kernel with a name, or with none the only one. It refuses all that it cannot run, in one error.
@@ -99,9 +100,14 @@ func (k *Kernel) readFeatures() (refused []string) {
 	m := k.meta
 	for _, key := range []string{
 		"user_sgpr_kernarg_preload_length", "tg_split", "user_sgpr_private_segment_buffer", "user_sgpr_flat_scratch_init",
-		"system_sgpr_workgroup_info", "named_barrier_count",
+		"system_sgpr_workgroup_info", "named_barrier_count", "fp16_overflow",
 	} {
 		refuse(k.descriptor[key] != 0, ".amdhsa_"+key+" is set")
+	}
+	for _, size := range []string{"32", "16_64"} {
+		denormals, given := k.descriptor["float_denorm_mode_"+size]
+		refuse(given && denormals != 3, ".amdhsa_float_denorm_mode_"+size+" flushes denormals")
+		refuse(k.descriptor["float_round_mode_"+size] != 0, ".amdhsa_float_round_mode_"+size+" is set")
 	}
 	refuse(m.DynamicStack, "a dynamic stack")
 	refuse(cmp.Or(m.WaveSize, k.arch.WaveSize) != k.arch.WaveSize, fmt.Sprintf("waves of %d lanes on %s", m.WaveSize, k.arch.Name))
@@ -127,12 +133,13 @@ func (k *Kernel) decode(first int) (refused []string) {
 		}
 	}
 	k.code = make([]instr, end-first)
-	table := opcodes()
+	table, indexing := opcodes(), ""
 	for i := range k.code {
 		in := &k.code[i]
 		in.line, in.target = k.module.lines[first+i], -1
-		d := &decoder{Kernel: k, in: in, first: first, gfx9: k.arch.Family == gpu.GFX9}
-		if d.decodeLine(table); d.fault != "" {
+		d := &decoder{Kernel: k, in: in, first: first, gfx9: k.arch.Family == gpu.GFX9, indexing: indexing}
+		d.decodeLine(table)
+		if indexing = d.indexing; d.fault != "" {
 			where := in.at.String()
 			if in.source != "" {
 				where += " (" + in.source + ")"
@@ -194,6 +201,9 @@ func (d *decoder) decodeHalf(table map[string]opcode, text string) {
 	for i := range d.operands {
 		d.resolve(&d.operands[i])
 	}
+	if d.indexing != "" && !strings.HasPrefix(d.name, "s_set_gpr_idx_") {
+		op = whileIndexing(op)
+	}
 	if op(d); len(d.mods) > 0 {
 		d.fault = "unknown operand or modifier " + strings.Join(slices.Sorted(maps.Keys(d.mods)), ", ")
 	}
@@ -220,7 +230,7 @@ type opcode func(*decoder)
 
 func opcodes() map[string]opcode {
 	table := map[string]opcode{}
-	for _, add := range []func(map[string]opcode){addControl, addMemory, addScalar, addVector, addCompares, addPacked, addLanes} {
+	for _, add := range []func(map[string]opcode){addControl, addMemory, addScalar, addVector, addCompares, addPacked, addDots, addLanes, addIndexed} {
 		add(table)
 	}
 	return table

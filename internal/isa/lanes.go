@@ -3,6 +3,8 @@ package isa
 import (
 	"math/bits"
 	"strings"
+
+	"github.com/collsim/collsim/sim/gpu"
 )
 
 // Instructions in which lanes see each other.
@@ -30,6 +32,11 @@ func (d *decoder) lanePattern() func(lane int) int {
 	if _, ok := d.mods["quad_perm"]; ok {
 		order := d.mods.list("quad_perm", 0)
 		return func(lane int) int { return lane&^3 | order[lane&3] }
+	}
+	if order, ok := unwrap(d.mods["dpp8"], "[", "]"); ok && len(order) == len("0,1,2,3,4,5,6,7") {
+		d.mods.take("dpp8")
+		d.mods["bound_ctrl"] = "1" // a lane that is off gives 0
+		return func(lane int) int { return lane&^7 | int(order[2*(lane&7)]&7) }
 	}
 	for name, from := range map[string]func(lane, n int) int{
 		"row_shl": func(l, n int) int { return inRow(l, l&15+n) }, "row_shr": func(l, n int) int { return inRow(l, l&15-n) },
@@ -127,6 +134,15 @@ func addLanes(table map[string]opcode) {
 			return x
 		})
 	}
+	table["ds_swizzle_b32"] = func(d *decoder) {
+		if from := swizzle(d.mods["offset"]); from != nil {
+			d.mods.take("offset")
+			d.acrossLanes(1, func(w *wave, in *[3]source, lane int) uint64 { return w.activeValue(&in[0], from(lane)) })
+		}
+	}
+	for name, distance := range map[string]int{"v_permlane16_swap_b32": 16, "v_permlane32_swap_b32": 32} {
+		table[name] = func(d *decoder) { d.swapRows(distance) }
+	}
 	define(table, "v_permlane16_b32 v_permlanex16_b32", func(d *decoder) {
 		other := choose(strings.Contains(d.name, "x16"), 16, 0)
 		d.acrossLanes(3, func(w *wave, in *[3]source, lane int) uint64 {
@@ -134,4 +150,51 @@ func addLanes(table map[string]opcode) {
 			return w.read(&in[0], lane&^15^other|int(order>>(lane&15*4)&15))
 		})
 	})
+}
+
+// swapRows exchanges the odd rows of one register with the even rows of another.
+func (d *decoder) swapRows(distance int) {
+	ops := d.want(2)
+	a, b := d.use(d.set(ops[0], 1), 1), d.use(d.set(ops[1], 1), 1)
+	d.in.access = func(w *wave) (gpu.Op, bool) {
+		var alone uint64
+		eachLane(w.exec(), func(lane int) {
+			if alone |= ^w.exec() >> (lane ^ distance) & 1; lane&distance != 0 {
+				x := w.get(&a, lane, 1)
+				w.put(&a, lane, 1, w.get(&b, lane^distance, 1))
+				w.put(&b, lane^distance, 1, x)
+			}
+		})
+		return gpu.Op{Kind: gpu.Diverge, Text: "a lane swaps with one that is off, which is not modelled"}, alone != 0
+	}
+}
+
+// swizzle reads a pattern of ds_swizzle as LLVM prints it (AMDGPUModifierSyntax), or returns nil.
+func swizzle(text string) func(lane int) int {
+	inner, _ := unwrap(text, "swizzle(", ")")
+	words := strings.Split(inner, ",")
+	var n [4]int
+	for i := 0; i < len(n) && i+1 < len(words); i++ {
+		x, _ := parseInteger(words[i+1])
+		n[i] = int(x & 63)
+	}
+	switch mask := strings.Trim(words[len(words)-1], `"`); {
+	case words[0] == "QUAD_PERM":
+		return func(lane int) int { return lane&^3 | n[lane&3]&3 }
+	case words[0] == "SWAP":
+		return func(lane int) int { return lane ^ n[0] }
+	case words[0] == "REVERSE":
+		return func(lane int) int { return lane ^ (n[0] - 1) }
+	case words[0] == "BROADCAST":
+		return func(lane int) int { return lane&^(n[0]-1) | n[1] }
+	case words[0] == "BITMASK_PERM" && len(mask) == 5 && strings.Trim(mask, "01pi") == "":
+		return func(lane int) int {
+			for i, rule := range mask {
+				at := 16 >> i
+				lane = lane&^choose(rule == '0' || rule == '1', at, 0) ^ choose(rule == '1' || rule == 'i', at, 0)
+			}
+			return lane
+		}
+	}
+	return nil
 }

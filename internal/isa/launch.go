@@ -32,6 +32,7 @@ type dispatch struct {
 	Launch
 	arguments, packet []byte
 	addresses         []uint64 // of the variables
+	farBuffers        bool     // some buffer's address is too long for a gfx9 buffer resource
 }
 
 // Launch allocates the kernel's LDS and variables, and returns its waves.
@@ -40,6 +41,9 @@ func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 	d.fillArguments()
 	for i, name := range k.variables {
 		d.addresses = append(d.addresses, d.place(p, i, name))
+	}
+	for i, b := range p.Buffers {
+		d.farBuffers = d.farBuffers || !b.LDS && p.Address(i)>>48 != 0
 	}
 	launched := gpu.Kernel{GPU: l.GPU}
 	for wg, xcd := range l.XCDs {

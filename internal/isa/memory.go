@@ -41,6 +41,8 @@ func formats() map[string]format {
 func addMemory(table map[string]opcode) {
 	for suffix, f := range formats() {
 		table["s_load_"+suffix] = func(d *decoder) { d.scalarLoad(f) }
+		table["buffer_load_"+suffix] = func(d *decoder) { d.bufferAccess(access{kind: gpu.Load, format: f}) }
+		table["buffer_store_"+suffix] = func(d *decoder) { d.bufferAccess(access{kind: gpu.Store, format: f}) }
 		for _, space := range []string{"global", "flat", "scratch"} {
 			table[space+"_load_"+suffix] = func(d *decoder) { d.vectorAccess(space, access{kind: gpu.Load, format: f}) }
 			table[space+"_store_"+suffix] = func(d *decoder) { d.vectorAccess(space, access{kind: gpu.Store, format: f}) }
@@ -91,8 +93,10 @@ type access struct {
 	// address returns that of a lane's nth element; only LDS's paired accesses have two.
 	address  func(w *wave, lane, nth int) uint64
 	elements int
-	data     [2]operand // by element; a compare-and-swap has the new and the expected value
-	dst      operand
+	// inRange returns the lanes that pass a buffer resource's range check, or what stops it from telling.
+	inRange func(w *wave, mask uint64) (inside uint64, unknown string)
+	data    [2]operand // by element; a compare-and-swap has the new and the expected value
+	dst     operand
 }
 
 func (d *decoder) cacheBits(a *access) {
@@ -191,55 +195,71 @@ func (d *decoder) install(a *access) {
 	}
 }
 
-// run gathers the lanes' addresses and data into one instruction of the machine.
+// run gathers the lanes' addresses and data into one instruction of the machine. A flat access that reaches LDS
+// runs twice: for those lanes, and then for the rest.
 func (a *access) run(w *wave) (gpu.Op, bool) {
-	op, mask := a.template, w.exec()
-	if op.Path == gpu.Scalar {
+	op, mask := a.template, w.exec()&^w.served
+	if w.served = 0; op.Path == gpu.Scalar {
 		mask = 1
 	}
-	var own []byte // what the lanes read from the wave's own memory
-	var inLDS, inOwn, inBuffers bool
-	fault := ""
-	eachLane(mask, func(lane int) {
+	if a.inRange != nil {
+		inside, unknown := a.inRange(w, mask)
+		if unknown != "" {
+			return gpu.Op{Kind: gpu.Diverge, Text: unknown + ", which is not modelled"}, true
+		}
+		a.clear(w, mask&^inside)
+		mask = inside
+	}
+	if a.flat {
+		if inLDS := a.lanesInLDS(w, mask); inLDS != 0 {
+			mask, w.served, op.Path, op.Scope, op.NT = inLDS, inLDS, gpu.LDS, gpu.Wavefront, false
+		}
+	}
+	for rest := mask; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros64(rest)
 		for nth := range a.elements {
 			address := a.address(w, lane, nth)
 			memory, isOwn := w.ownMemory(address, lane, a.kind)
 			switch {
-			case isOwn && len(memory) < a.bytes:
-				fault = fmt.Sprintf("access out of bounds: lane %d reaches outside its arguments, constants or scratch, or writes a constant", lane)
-			case isOwn && a.kind == gpu.Store:
-				copy(memory, a.gather(w, nil, lane, nth))
-			case isOwn:
-				own = append(own, memory[:a.bytes]...)
-			case address&^(apertureSize-1) == ldsBase:
-				inLDS = true
+			case op.Path == gpu.LDS:
 				a.addLane(w, &op, w.lds+gpu.Addr(address%apertureSize), lane, nth)
-			default:
-				inBuffers = true
+			case !isOwn:
 				a.addLane(w, &op, gpu.Addr(address), lane, nth)
+			case len(memory) < a.bytes:
+				return gpu.Op{Kind: gpu.Fail, Text: fmt.Sprintf(
+					"access out of bounds: lane %d reaches outside its arguments, constants or scratch, or writes a constant", lane)}, true
+			case a.kind == gpu.Store:
+				copy(memory, a.gather(w, nil, lane, nth))
+			default:
+				a.deliver(w, 1<<lane, memory)
+				mask &^= 1 << lane
 			}
-			inOwn = inOwn || isOwn
 		}
-	})
-	switch {
-	case fault != "":
-		return gpu.Op{Kind: gpu.Fail, Text: fault}, true
-	case bit(inLDS)+bit(inOwn)+bit(inBuffers) > 1:
-		return gpu.Op{Kind: gpu.Diverge, Text: "the lanes of one flat access reach different kinds of memory, which is not modelled"}, true
-	case inLDS:
-		op.Path, op.Scope, op.NT = gpu.LDS, gpu.Wavefront, false
-	case op.Path == gpu.Vector:
+	}
+	if op.Path == gpu.Vector {
 		w.count(&op, a.flat)
 	}
-	if a.dst.kind == register && inOwn {
-		a.deliver(w, mask, own)
-	} else if a.dst.kind == register && mask != 0 {
-		// What the registers held until now must not tell two turns of a spin apart.
-		a.deliver(w, mask, make([]byte, bits.OnesCount64(mask)*a.elements*a.bytes))
+	if a.dst.kind == register && mask != 0 {
+		a.clear(w, mask) // what the registers held until now must not tell two turns of a spin apart
 		op.Tag = w.expect(mask)
+	}
+	if w.served != 0 {
+		w.pc--
 	}
 	// Even with nothing for the machine to do, a vector access holds a place on its counter.
 	return op, len(op.Spans) > 0 || op.Path == gpu.Vector
+}
+
+func (a *access) lanesInLDS(w *wave, mask uint64) (inLDS uint64) {
+	eachLane(mask, func(lane int) { inLDS |= bit(a.address(w, lane, 0)&^(apertureSize-1) == ldsBase) << lane })
+	return inLDS
+}
+
+// clear gives some lanes a result of zero.
+func (a *access) clear(w *wave, mask uint64) {
+	if a.dst.kind == register {
+		a.deliver(w, mask, make([]byte, bits.OnesCount64(mask)*a.elements*a.bytes))
+	}
 }
 
 func (a *access) addLane(w *wave, op *gpu.Op, at gpu.Addr, lane, nth int) {

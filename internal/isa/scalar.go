@@ -46,6 +46,7 @@ func addScalar(table map[string]opcode) {
 	for n := range 4 {
 		row("lshl"+string(rune('1'+n))+"_add_u32", overflows, func(a, b, _ uint64) uint64 { return a<<(n+1) + b }, u32, u32, u32)
 	}
+	row("cvt_pk_rtz_f16_f32", nil, func(a, b, _ uint64) uint64 { return truncatedHalf(a) | truncatedHalf(b)<<16 }, u32, f32, f32)
 	for halves, shifts := range map[string][2]int{"ll": {0, 0}, "lh": {0, 16}, "hl": {16, 0}, "hh": {16, 16}} {
 		row("pack_"+halves+"_b32_b16", nil, func(a, b, _ uint64) uint64 { return a>>shifts[0]&0xffff | b>>shifts[1]<<16 }, u32, u32, u32)
 	}
@@ -116,7 +117,7 @@ func (d *decoder) implied() {
 		fallthrough
 	case has("s_bitset"):
 		d.operands = []operand{ops[0], ops[0], ops[1]}
-	case has("_fmac_", "_dot2c_", "_dot4c_"):
+	case has("_fmac_", "_dot2c_", "_dot4c_", "_dot8c_"):
 		d.operands = append(ops, ops[0])
 	case has("s_addc_", "s_subb_", "s_add_co_ci_", "s_sub_co_ci_", "s_cselect_"):
 		d.operands = append(ops, operand{kind: register, reg: scc, count: 1})

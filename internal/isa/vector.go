@@ -65,7 +65,7 @@ func (d *decoder) vectorOp(v vectorOp, takesMask bool) {
 }
 
 func (v *vectorOp) run(w *wave) {
-	t, active := v.types[0], w.exec()
+	t, active := v.types[0], choose(v.dst.vector(), w.exec(), 1) // a scalar result is computed once, whatever exec is
 	maskIn, maskOut := w.get(&v.maskIn, 0, w.width()/32), uint64(0)
 	var first [64]uint64
 	if v.shuffle != nil {

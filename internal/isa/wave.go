@@ -27,6 +27,7 @@ type wave struct {
 	pending []load // by tag
 	// sinceFlat is one more than the instructions that each vector counter has had since a flat one, or 0.
 	sinceFlat [2]int
+	served    uint64 // the lanes of a flat access that have been to LDS, while the rest have yet to go
 
 	deferring bool
 	deferred  []write
@@ -183,7 +184,7 @@ func (w *wave) pack() string {
 		w.pending = w.pending[:len(w.pending)-1]
 	}
 	out = append(out, byte(w.sinceFlat[0]), byte(w.sinceFlat[1]))
-	out = binary.AppendUvarint(out, uint64(len(w.pending)))
+	out = binary.AppendUvarint(binary.AppendUvarint(out, w.served), uint64(len(w.pending)))
 	for _, p := range w.pending {
 		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(p.site)), p.lanes)
 	}
@@ -227,6 +228,7 @@ func (c *code) unpack(state string) *wave {
 	}
 	w.pc = int(number())
 	w.sinceFlat, in = [2]int{int(in[0]), int(in[1])}, in[2:]
+	w.served = number()
 	for range number() {
 		w.pending = append(w.pending, load{int(number()), number()})
 	}
