@@ -106,8 +106,23 @@ func idiomModels() []model {
 	}
 }
 
+func withConstants[T any](decode func(T) float64, encode func(...float64) []T) func(a, _ [2]T) [][2]T {
+	return func(a, _ [2]T) (out [][2]T) {
+		x, y := decode(a[0]), decode(a[1])
+		for _, pair := range [][]float64{{4 * x, 4 * y}, {x + 1, y + 0.5}, {x, y + 2}, {-3 * x, -3 * y}, {y - x, x - y}} {
+			out = append(out, [2]T(encode(pair...)))
+		}
+		return out
+	}
+}
+
 func builtinModels() []model {
+	halves := func(t num.DType) func(a, _ [2]uint16) [][2]uint16 {
+		return withConstants(func(x uint16) float64 { return widen(t, x) }, func(xs ...float64) []uint16 { return narrow(t, xs...) })
+	}
 	return []model{
+		mapped("constants_f16", f16s, halves(num.F16)), mapped("constants_bf16", bf16s, halves(num.BF16)),
+		mapped("constants_f32", f32s, withConstants(func(x float32) float64 { return float64(x) }, singles)),
 		perThread("indexed_registers", noise, func(_ *run, i int, a, b []uint32) []uint32 {
 			v := [16]uint32(a[i/4*16:])
 			v[b[0]&15] = 5

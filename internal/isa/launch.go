@@ -14,7 +14,7 @@ const (
 	argumentBase = 0x7f01 << 48
 	packetBase   = 0x7f02 << 48
 	ldsBase      = 0x7f03 << 48
-	scratchBase  = 0x7f04 << 48
+	scratchBase  = 0x7000 << 48 // gfx1250 takes all that shares its top 6 bits for scratch, and puts the lane at bit 52
 	constantBase = 0x7f05 << 48 // each constant has an aperture, from here on
 )
 

@@ -306,7 +306,7 @@ func (w *wave) ownMemory(address uint64, lane int, kind gpu.OpKind) ([]byte, boo
 	var memory []byte
 	base, offset := address&^(apertureSize-1), address%apertureSize
 	switch constant := (base - constantBase) / apertureSize; {
-	case base == scratchBase:
+	case base == scratchBase || base == scratchBase+uint64(lane)<<52:
 		if kind == gpu.Atomic {
 			return nil, true
 		}

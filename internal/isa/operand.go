@@ -118,7 +118,7 @@ func parseOperand(text string) (o operand, ok bool) {
 func parseName(text string) (o operand, ok bool) {
 	if aperture, known := map[string]uint64{
 		"src_shared_base": ldsBase, "src_private_base": scratchBase,
-		"src_flat_scratch_base_lo": 0, "src_flat_scratch_base_hi": scratchBase >> 32,
+		"src_flat_scratch_base_lo": scratchBase, "src_flat_scratch_base_hi": scratchBase >> 32,
 	}[text]; known {
 		return operand{kind: integer, value: aperture}, true
 	}

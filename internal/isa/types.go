@@ -160,7 +160,7 @@ func (d *decoder) source(o operand, t valueType) source {
 
 func (w *wave) read(s *source, lane int) uint64 {
 	x := s.part.extract(w.get(&s.operand, lane, s.registers()), s.sext)
-	if sign := uint64(1) << (s.valueType.bits() - 1); s.abs || s.neg {
+	if sign := uint64(1) << (s.bits() - 1); s.abs || s.neg {
 		x = x&^(sign*bit(s.abs)) ^ sign*bit(s.neg)
 	}
 	return s.normalize(x)

@@ -135,7 +135,7 @@ func (c *code) Next(state string) (gpu.Op, string) {
 	anchor, limit := "", quietSteps
 	for steps := range mostSteps {
 		site := w.pc
-		in := &c.Kernel.code[site]
+		in := &c.code[site]
 		w.pc++
 		if in.access != nil {
 			if op, ok := in.access(w); ok {
@@ -167,13 +167,13 @@ func (c *code) Deliver(state string, tag int, data []byte) string {
 	w := c.unpack(state)
 	done := w.pending[tag]
 	w.pending[tag] = load{}
-	c.Kernel.code[done.site-1].deliver(w, done.lanes, data)
+	c.code[done.site-1].deliver(w, done.lanes, data)
 	return w.pack()
 }
 
 // Source describes an instruction.
 func (c *code) Source(site int) gpu.Source {
-	in := &c.Kernel.code[min(max(site, 0), len(c.Kernel.code)-1)]
+	in := &c.code[min(max(site, 0), len(c.code)-1)]
 	return gpu.Source{Pos: in.position(), Text: in.text, Instruction: in.text}
 }
 

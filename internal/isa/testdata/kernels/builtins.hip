@@ -37,3 +37,12 @@ KERNEL(three_memories, u32, u32) {
   *p = *p + 10;
   put(out, own[0] + own[1], shared[TID]);
 }
+
+// Inline constants and literals, in either half of a packed instruction.
+#define PAIRS(name, T)                                                                          \
+  KERNEL(name, T, T) {                                                                          \
+    typedef vec<T, 2> pair;                                                                     \
+    pair a = ((const pair *)A)[GID];                                                            \
+    put((pair *)out, a * pair{4, 4}, a + pair{1, 0.5}, a + pair{0, 2}, -a * pair{3, 3}, a.yx - a); \
+  }
+PAIRS(constants_f16, f16) PAIRS(constants_bf16, __bf16) PAIRS(constants_f32, float)
