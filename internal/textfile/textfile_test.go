@@ -1,0 +1,35 @@
+package textfile
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func TestEveryEncodingGivesTheSameText(t *testing.T) {
+	const want = "a: 1 # µs\nb: 2\n"
+	for _, e := range []encoding.Encoding{
+		unicode.UTF8, unicode.UTF8BOM,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			saved, err := e.NewEncoder().String(strings.ReplaceAll(want, "\n", end))
+			if got := Decode([]byte(saved)); err != nil || string(got) != want {
+				t.Errorf("%v with %q: got %q, %v", e, end, got, err)
+			}
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	if _, err := Read(t.TempDir()); err == nil || !strings.Contains(err.Error(), "cannot read") {
+		t.Errorf("a folder: %v", err)
+	}
+	if _, err := ReadFrom("big", bytes.NewReader(make([]byte, MaxSize+1))); err == nil || !strings.Contains(err.Error(), "larger than") {
+		t.Errorf("a huge file: %v", err)
+	}
+}
