@@ -35,7 +35,8 @@ func (e Effort) budget() budget {
 
 const (
 	mostStates = 20_000_000
-	mostBytes  = 2 << 30 // the collector may need as much again
+	mostBytes  = 1 << 30 // the collector may need as much again
+	askedBytes = 2 << 30 // where explore.states asks for more than the default
 )
 
 type search struct {
@@ -73,8 +74,8 @@ func Search(ctx context.Context, p *gpu.Program, opts Options) Result {
 func (s *search) limits() engine.Limits {
 	switch {
 	case s.opts.States > 0:
-		return engine.Limits{States: s.opts.States, Bytes: mostBytes}
-	case s.opts.Mode == Exhaustive:
+		return engine.Limits{States: s.opts.States, Bytes: askedBytes}
+	case s.opts.Mode == Exhaustive && !s.diverged: // after a schedule that never ended, a long search will not either
 		return engine.Limits{States: mostStates, Work: s.budget.exhaustiveWork, Bytes: mostBytes}
 	}
 	return engine.Limits{Work: s.budget.autoWork, Bytes: mostBytes}

@@ -11,6 +11,7 @@ import (
 const (
 	mostBytes     = 1 << 39 // a buffer must fit its range of addresses
 	mostFirstStep = 1 << 62
+	mostAllToAll  = 2048 // ranks: the work grows with their square
 )
 
 // validate finds what is impossible before anything is resolved.
@@ -29,6 +30,7 @@ func (c *Collective) validate() error {
 	refuse(p.Size > mostBytes, "collective.size", "the limit is "+Size(mostBytes).String(), "%s is too large", p.Size)
 	refuse(p.FirstStep > mostFirstStep, "collective.first_step", "LL's flag first wraps at step 4294967295",
 		"step %d is beyond 2^62", p.FirstStep)
+	refuse(p.Op == AllToAll && n > mostAllToAll, "ranks", "use fewer ranks", "an all-to-all has at most %d ranks, not %d", mostAllToAll, n)
 
 	refuse(p.InPlace && (p.Op == AllToAll || p.Op == SendRecv), "collective.in_place", "leave it false",
 		"%s cannot run in place: a block would be overwritten before it is sent", p.Op)
