@@ -1,0 +1,72 @@
+package sim
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/collsim/collsim/internal/report"
+	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/verify"
+)
+
+// Verdict says whether a scenario is correct.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Unchecked    Verdict = iota // explore.mode is off, so nothing was searched
+	Pass                        // no failure was found
+	Inconclusive                // no failure was found, but the search did not finish
+	Stall                       // progress can come to depend on a chance eviction
+	Hang                        // some schedule never finishes
+	WrongData                   // some schedule gives a wrong result
+)
+
+// String returns the verdict as reports spell it.
+func (v Verdict) String() string {
+	if v > WrongData {
+		return fmt.Sprintf("Verdict(%d)", uint8(v))
+	}
+	return verify.Verdict(v).String()
+}
+
+// Failed reports whether a failure was found. Its opposite is not a pass: compare with Pass for that.
+func (v Verdict) Failed() bool { return verify.Verdict(v).Failed() }
+
+// Result is what a run found.
+type Result struct {
+	Verdict Verdict
+	// Exhaustive says that the search covered every schedule. Without it, a pass is sampled and not proved.
+	Exhaustive bool
+	// Reduced says that the search ran on a smaller instance of the collective.
+	Reduced bool
+	// Failure sums up what went wrong. It is empty unless the verdict is a failure.
+	Failure string
+	// Latency is nil for a program whose timed run does not finish.
+	Latency *Latency
+	// JSON is the whole report, as `collsim run --format json` prints it.
+	JSON json.RawMessage
+}
+
+// Latency is the estimated time of one launch. Beside a failure, it is the time if the launch worked.
+type Latency struct {
+	Microseconds float64
+	// Calibrated says that the machine's timing was fitted to measurements of such runs.
+	Calibrated bool
+}
+
+func newResult(r *runner.Result) (*Result, error) {
+	var text bytes.Buffer
+	if err := (report.Printer{Out: &text, Format: report.JSON}).Run(r); err != nil {
+		return nil, err
+	}
+	out := &Result{Verdict: Verdict(r.Verdict), Exhaustive: r.Exhaustive, Reduced: r.Reduced, JSON: text.Bytes()}
+	if r.Failure != nil {
+		out.Failure = r.Failure.Summary
+	}
+	if r.Latency != nil {
+		out.Latency = &Latency{Microseconds: r.Latency.US, Calibrated: r.Latency.Calibrated}
+	}
+	return out, nil
+}
