@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/schema"
 )
 
 const scenarioHelp = "SCENARIO is a file, - for standard input, or a name from `collsim list`."
@@ -38,9 +39,10 @@ func newShow() *cobra.Command {
 func newList() *cobra.Command {
 	var format formatFlag
 	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List the built-in topologies, scenarios, policies and assumptions",
-		Args:  withUsage(cobra.ExactArgs(0)),
+		Use:     "list",
+		Short:   "List the built-in topologies, scenarios, policies and assumptions",
+		Example: "  collsim list\n  collsim list --format json",
+		Args:    withUsage(cobra.ExactArgs(0)),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			catalog, err := scenario.NewCatalog()
 			if err != nil {
@@ -50,5 +52,28 @@ func newList() *cobra.Command {
 		},
 	}
 	format.add(cmd)
+	return cmd
+}
+
+func newSchema() *cobra.Command {
+	var format formatFlag
+	cmd := &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of a scenario",
+		Long: `Print the JSON Schema of a scenario file, with which an editor can complete and check keys and values.
+For editors that use yaml-language-server, begin the scenario with this line:
+
+  # yaml-language-server: $schema=collsim.schema.json`,
+		Example: "  collsim schema > collsim.schema.json",
+		Args:    withUsage(cobra.ExactArgs(0)),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			data, err := schema.JSON()
+			if err == nil {
+				_, err = cmd.OutOrStdout().Write(data)
+			}
+			return err
+		},
+	}
+	cmd.Flags().Var(&format, "format", "accepted as in other commands; the schema is always JSON")
 	return cmd
 }

@@ -2,14 +2,12 @@ package main
 
 import (
 	"errors"
-	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/collsim/collsim/internal/report"
 	"github.com/collsim/collsim/internal/runner"
@@ -115,7 +113,5 @@ func (f *formatFlag) Set(text string) error {
 // printer writes reports to the command's output, in colour if that is a terminal which wants it.
 func (f *formatFlag) printer(cmd *cobra.Command) report.Printer {
 	out := cmd.OutOrStdout()
-	file, isFile := out.(*os.File)
-	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return report.Printer{Out: out, Format: f.Format, Colour: colour}
+	return report.Printer{Out: out, Format: f.Format, Colour: wantsColour(out)}
 }

@@ -55,11 +55,20 @@ and times the same instructions.`,
 		Example: `  collsim run allreduce
   collsim run allreduce --set policy.post_send_fence=cheap
   collsim check scenarios/`,
+		Version:       versionText(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newRun(), newReplay(), newCheck(), newSweep(), newMerge(), newBench(), newCalibrate(), newOptimize(), newShow(), newList())
+	root.AddCommand(newRun(), newReplay(), newCheck(), newSweep(), newMerge(), newBench(), newCalibrate(), newOptimize(), newShow(), newList(),
+		newSchema(), newCompletion())
+	for _, cmd := range root.Commands() {
+		addCompletion(cmd)
+	}
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Example = "  collsim help run"
+	}
 	return root
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/collsim/collsim/internal/atomicfile"
 	"github.com/collsim/collsim/internal/report"
@@ -105,7 +104,7 @@ func runGrid(cmd *cobra.Command, grid *sweep.Grid, opts sweep.Options) (*report.
 		if kept > 0 {
 			note(cmd, "resuming: %d of %d points are already done", kept, kept+todo)
 		}
-		if file, ok := cmd.ErrOrStderr().(*os.File); ok && todo > 0 && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		if file, ok := terminal(cmd.ErrOrStderr()); ok && todo > 0 {
 			bar = progressbar.NewOptions(todo, progressbar.OptionSetWriter(file), progressbar.OptionShowCount(),
 				progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond),
 				progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())

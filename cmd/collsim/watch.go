@@ -31,8 +31,8 @@ func watch(cmd *cobra.Command, jobs ...*runner.Job) (_ context.Context, done fun
 }
 
 func showProgress(cmd *cobra.Command, jobs []*runner.Job) (erase func()) {
-	file, isFile := cmd.ErrOrStderr().(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+	file, ok := terminal(cmd.ErrOrStderr())
+	if !ok {
 		return func() {}
 	}
 	width, _, err := term.GetSize(int(file.Fd()))
