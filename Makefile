@@ -1,6 +1,8 @@
 GOLANGCI_LINT ?= golangci-lint
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test lint golden bench calibrate slurm-test
+.PHONY: dist install-test build test lint golden bench calibrate slurm-test
 
 build:
 	go build -o collsim ./cmd/collsim
@@ -30,3 +32,11 @@ calibrate:
 # Runs contrib/slurm/sweep.sbatch on a one-node Slurm of its own, on loopback: see docs/ci.md. Needs root.
 slurm-test:
 	contrib/slurm/test.sh
+
+# Builds static archives and their checksums in dist/: see docs/install.md. TARGETS=linux/amd64 selects targets.
+dist:
+	contrib/dist.sh dist '$(VERSION)' $(TARGETS)
+
+# Runs the binary of this machine's archive, and one installed from a clone, outside the checkout.
+install-test:
+	contrib/install-test.sh
