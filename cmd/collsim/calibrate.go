@@ -3,11 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,6 +14,7 @@ import (
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/rccltests"
 	"github.com/collsim/collsim/internal/report"
+	"github.com/collsim/collsim/internal/textfile"
 	"github.com/collsim/collsim/internal/topo"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -44,7 +41,7 @@ A LOG is the text, CSV or JSON of rccl-tests; - is standard input.`,
 			if err := errors.Join(err, given.check(), checkOutputAgainst(output, args)); err != nil {
 				return err
 			}
-			c := report.Calibration{Topology: start.Name, Output: output}
+			c := report.Calibration{Topology: start.Name, Output: output, Notes: start.Warnings}
 			var samples []calibrate.Sample
 			var errs []error
 			for _, path := range args {
@@ -66,7 +63,7 @@ A LOG is the text, CSV or JSON of rccl-tests; - is standard input.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&topology, "topology", "", "start from the built-in topology, or the topology file, with this `NAME`")
+	flags.StringVar(&topology, "topology", "", "start from the built-in topology, or the YAML or RCCL XML file, with this `NAME`")
 	flags.StringVarP(&output, "output", "o", "", "write the fitted topology to `FILE`")
 	flags.StringVar(&given.op, "op", "", "the collective's `NAME`, where a log does not name it")
 	flags.StringVar(&given.protocol, "protocol", "auto", "the protocol's `NAME`, where it was forced and a log does not say so")
@@ -78,42 +75,22 @@ A LOG is the text, CSV or JSON of rccl-tests; - is standard input.`,
 }
 
 func readTopology(name string) (*topo.Topology, error) {
-	if ext := strings.ToLower(filepath.Ext(name)); ext != ".yaml" && ext != ".yml" && !strings.ContainsAny(name, `/\`) {
+	if !topo.IsPath(name) {
 		return topo.Find(diag.Pos{File: "--topology"}, name)
 	}
-	data, err := readFile(name, nil)
+	data, err := textfile.Read(name)
 	if err != nil {
 		return nil, err
 	}
 	return topo.Parse(name, data)
 }
 
-// readFile reads a file, or stdin for "-", up to a size that no log reaches.
-func readFile(path string, stdin io.Reader) ([]byte, error) {
-	const most = 256 << 20
-	fail := func(err error) ([]byte, error) {
-		if e := (*fs.PathError)(nil); errors.As(err, &e) {
-			err = e.Err
-		}
-		return nil, diag.Errorf(diag.Pos{File: path}, "cannot read the file: %v", err)
+// readLog reads a file, or stdin for "-".
+func readLog(path string, stdin io.Reader) ([]byte, error) {
+	if path == "-" {
+		return textfile.ReadFrom(path, stdin)
 	}
-	in := stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return fail(err)
-		}
-		defer func() { _ = file.Close() }() // it was only read
-		in = file
-	}
-	data, err := io.ReadAll(io.LimitReader(in, most+1))
-	if err != nil {
-		return fail(err)
-	}
-	if len(data) > most {
-		return fail(fmt.Errorf("it is larger than %s", proto.Size(most)))
-	}
-	return data, nil
+	return textfile.Read(path)
 }
 
 // logFlags fill in what a log does not say.
@@ -139,7 +116,7 @@ func (f *logFlags) check() error {
 
 // read returns a log's samples, and adds to the report how the log was understood.
 func (f *logFlags) read(cmd *cobra.Command, path string, t *topo.Topology, c *report.Calibration) ([]calibrate.Sample, error) {
-	data, err := readFile(path, cmd.InOrStdin())
+	data, err := readLog(path, cmd.InOrStdin())
 	if err != nil {
 		return nil, err
 	}
@@ -194,7 +171,7 @@ func (f *logFlags) complete(run *rccltests.Run, t *topo.Topology) error {
 		run.Nodes = cmp.Or(int(f.nodes), (run.Ranks+t.GPUs-1)/t.GPUs)
 	}
 	_, err := topo.Deal(slices.Repeat([]*topo.Topology{t}, run.Nodes), run.Ranks, 0)
-	if e := (*diag.Error)(nil); errors.As(err, &e) {
+	if e := (*diag.Error)(nil); errors.As(err, &e) && e.Key != "" {
 		return diag.Errorf(run.Pos, "%s", e.Cause).WithHint("check --topology, or give the number of nodes with --nodes")
 	}
 	return err

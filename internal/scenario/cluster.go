@@ -2,9 +2,7 @@ package scenario
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/collsim/collsim/internal/decode"
 	"github.com/collsim/collsim/internal/diag"
@@ -48,9 +46,7 @@ func (f *File) topology(n *decode.Node) (*topo.Topology, error) {
 	switch {
 	case n.Kind != decode.Scalar:
 		return nil, diag.Errorf(n.Pos, "a topology is a name or a path, not %s", n.Kind)
-	case strings.EqualFold(filepath.Ext(n.Text), ".xml"):
-		return nil, diag.Errorf(n.Pos, "RCCL's topology XML cannot be read").WithHint("describe the node in a topology YAML file")
-	case !isYAML(n.Text) && !strings.ContainsAny(n.Text, `/\`):
+	case !topo.IsPath(n.Text):
 		return topo.Find(n.Pos, n.Text)
 	}
 	file, err := f.Attach(n.Pos, n.Text)

@@ -26,6 +26,10 @@ func Deal(nodes []*Topology, ranks, xcds int) (Cluster, error) {
 		if len(nodes) > 1 && t.NICs.Count == 0 {
 			return Cluster{}, diag.Keyf("topology", "%s has no NIC, so it cannot be one of %d nodes", t.Name, len(nodes))
 		}
+		if len(nodes) > 1 && t.withoutGDR.File != "" {
+			return Cluster{}, diag.Errorf(t.withoutGDR, `gdr="0" changes the protocol between nodes, and only a scenario can choose that`).
+				WithHint("remove these attributes, and set collective.gdr: false")
+		}
 	}
 	ranks = cmp.Or(ranks, smallest.GPUs*len(nodes))
 	each := ranks / len(nodes)
@@ -47,6 +51,18 @@ func Deal(nodes []*Topology, ranks, xcds int) (Cluster, error) {
 		firstHive += t.GPUs
 	}
 	return c, nil
+}
+
+// Warnings lists those of the nodes, each once.
+func (c Cluster) Warnings() []string {
+	var all []string
+	seen := map[*Topology]bool{}
+	for _, t := range c.Nodes {
+		if !seen[t] {
+			seen[t], all = true, append(all, t.Warnings...)
+		}
+	}
+	return all
 }
 
 // Timed returns the nodes as the timed run takes them.

@@ -17,8 +17,9 @@ func readNotes(data []byte) map[string]string {
 	walk = func(prefix string, n *yaml.Node) {
 		for i := 0; n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
 			key, value := n.Content[i], n.Content[i+1]
-			notes[prefix+key.Value] = strings.TrimLeft(key.LineComment+value.LineComment, "# ")
-			walk(prefix+key.Value+".", value)
+			name := prefix + strings.ReplaceAll(strings.ToLower(key.Value), "-", "_")
+			notes[name] = strings.TrimLeft(key.LineComment+value.LineComment, "# ")
+			walk(name+".", value)
 		}
 	}
 	var doc yaml.Node

@@ -1,8 +1,12 @@
 package topo
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/internal/decode"
@@ -49,13 +53,19 @@ func Find(pos diag.Pos, name string) (*Topology, error) {
 }
 
 func find(all []*Topology, name string) *Topology {
-	arch, isArch := gpu.FindArch(strings.ToLower(name))
+	arch, isArch := findArch(name)
 	for _, t := range all {
-		if strings.EqualFold(t.Name, name) || isArch && t.Arch == arch.Name {
+		if strings.EqualFold(t.Name, strings.ReplaceAll(name, "_", "-")) || isArch && t.Arch == arch.Name {
 			return t
 		}
 	}
 	return nil
+}
+
+// findArch also takes a target with its features, such as gfx942:sramecc+:xnack-, and a bare number, such as 942.
+func findArch(name string) (*gpu.Arch, bool) {
+	name, _, _ = strings.Cut(strings.ToLower(strings.TrimSpace(name)), ":")
+	return gpu.FindArch("gfx" + strings.TrimPrefix(name, "gfx"))
 }
 
 func archNames() []string {
@@ -66,29 +76,60 @@ func archNames() []string {
 	return names
 }
 
-// Parse reads a topology file. Timing keys that it leaves out are those of its architecture's built-in topology, so
-// a file outlives the addition of a key.
+// IsPath tells the path of a topology file from the name of a built-in topology.
+func IsPath(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".xml"}, strings.ToLower(filepath.Ext(name))) || strings.ContainsAny(name, `/\`)
+}
+
+// Parse reads the UTF-8 text of a topology file: YAML, or the XML that RCCL dumps.
 func Parse(file string, data []byte) (*Topology, error) {
 	builtins, err := Builtins()
 	if err != nil {
 		return nil, err
 	}
+	if text := bytes.TrimSpace(data); strings.EqualFold(filepath.Ext(file), ".xml") ||
+		bytes.HasPrefix(text, []byte("<")) && !bytes.HasPrefix(text, []byte("<<")) {
+		return parseRCCL(file, data, builtins)
+	}
 	return parse(file, data, builtins)
 }
+
+// stem names a topology after its file.
+func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
 
 func parse(file string, data []byte, builtins []*Topology) (*Topology, error) {
 	root, err := decode.Parse(file, data)
 	if root == nil {
 		return nil, err
 	}
-	t := &Topology{XGMI: XGMI{Links: 1}, notes: readNotes(data)}
-	if arch := root.Get("arch"); arch != nil {
+	var doc struct {
+		Extends string `key:"extends"`
+		Topology
+	}
+	t := &doc.Topology
+	t.XGMI.Links = 1
+	var base *Topology
+	if name := root.Get("extends"); name != nil && name.Kind == decode.Scalar {
+		if base = find(builtins, name.Text); base == nil {
+			err = errors.Join(err, unknownBase(root.Where("extends"), name.Text))
+		} else {
+			*t = base.derive(file)
+		}
+	} else if arch := root.Get("arch"); arch != nil {
+		// Timing keys have defaults, so that a file outlives the addition of one.
 		if like := find(builtins, arch.Text); like != nil {
 			t.Timing = like.Timing
 		}
 	}
-	if err := errors.Join(err, decode.Into(root, t)); err != nil {
+	if err := errors.Join(err, decode.Into(root, &doc)); err != nil {
 		return nil, err
+	}
+	if arch, ok := findArch(t.Arch); ok {
+		t.Arch = arch.Name
+	}
+	t.notes = readNotes(data)
+	if base != nil {
+		t.inherit(base, root)
 	}
 	if err := t.check(root); err != nil {
 		return nil, root.Locate(err)
@@ -98,13 +139,14 @@ func parse(file string, data []byte, builtins []*Topology) (*Topology, error) {
 
 func (t *Topology) check(root *decode.Node) error {
 	var errs []error
-	required := []string{"name", "arch", "gpus", "cus", "pcie.gen", "pcie.lanes"}
-	if t.NICs.Count > 0 {
-		required = append(required, "nics.gbit")
+	required := map[string]bool{
+		"name": t.Name != "", "arch": t.Arch != "", "gpus": t.GPUs > 0, "cus": t.CUs > 0,
+		"pcie.gen": t.PCIe.Gen > 0, "pcie.lanes": t.PCIe.Lanes > 0, "nics.gbit": t.NICs.Count == 0 || t.NICs.Gbit > 0,
 	}
-	for _, key := range required {
-		if root.Get(key) == nil {
-			errs = append(errs, diag.Keyf(key, "a topology needs the key %s", key))
+	for _, key := range slices.Sorted(maps.Keys(required)) {
+		if !required[key] {
+			errs = append(errs, diag.Keyf(key, "a topology needs the key %s", key).
+				WithHint("give it, or start from a built-in topology with extends: %s", Default()))
 		}
 	}
 	if len(errs) > 0 {
@@ -112,6 +154,8 @@ func (t *Topology) check(root *decode.Node) error {
 	}
 	if _, ok := gpu.FindArch(t.Arch); !ok {
 		errs = append(errs, diag.Unknown(root.Where("arch"), "architecture", t.Arch, archNames()))
+	} else if err := t.Timing.Check(); err != nil {
+		errs = append(errs, diag.Keyf("timing", "%v", err))
 	}
 	seen := map[int]bool{}
 	for i, members := range t.XGMI.Hives {
@@ -124,9 +168,6 @@ func (t *Topology) check(root *decode.Node) error {
 			}
 			seen[g] = true
 		}
-	}
-	if err := t.Timing.Check(); err != nil {
-		errs = append(errs, diag.Keyf("timing", "%v", err))
 	}
 	return errors.Join(errs...)
 }

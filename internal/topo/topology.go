@@ -1,11 +1,16 @@
-// Package topo describes nodes, reads them from YAML and deals ranks to them.
+// Package topo describes nodes, reads them from YAML or RCCL's XML, and deals ranks to them.
 package topo
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/timing"
 )
+
+// maxDevices repeats the bound on the keys gpus and nics.count.
+const maxDevices = 1024
 
 // Topology is one node.
 type Topology struct {
@@ -22,8 +27,11 @@ type Topology struct {
 	// Calibrated lists the kinds of run to whose measurements Timing was fitted.
 	Calibrated []timing.Regime `key:"calibrated"`
 	Timing     timing.Params   `key:"timing"`
+	// Warnings say where the model is simpler than the file that it was read from.
+	Warnings []string
 
-	notes map[string]string // the source of each figure, by dotted key
+	notes      map[string]string // the source of each figure, by dotted key
+	withoutGDR diag.Pos          // where a dump says that the NICs cannot reach GPU memory
 }
 
 // XGMI is the direct links among a node's GPUs. Two GPUs that share no hive are PCIe peers.
@@ -38,9 +46,12 @@ type XGMI struct {
 
 // PCIe is the link of each GPU and NIC to the host.
 type PCIe struct {
-	Gen   int `key:"gen" min:"3" max:"7"`
+	Gen   int `key:"gen" min:"1" max:"7"`
 	Lanes int `key:"lanes" min:"1" max:"32"`
 }
+
+// gbps is the rate before encoding: a lane carries a gigabyte a second at generation 3, and each generation doubles that.
+func (p PCIe) gbps() float64 { return float64(p.Lanes<<p.Gen) / 8 }
 
 // NICs is a node's network cards.
 type NICs struct {
@@ -61,10 +72,10 @@ func (t *Topology) hive(gpu int) int {
 
 // timed returns the node as the timed run sees it.
 func (t *Topology) timed() timing.Node {
-	// A lane carries a gigabyte a second at generation 3, before encoding, and each generation doubles that.
 	node := timing.Node{
 		Params: t.Timing, Calibrated: t.Calibrated, GPUs: t.GPUs, CUs: t.CUs, Switched: t.XGMI.Switched,
-		PCIeGBps: float64(t.PCIe.Lanes << (t.PCIe.Gen - 3)), NICs: t.NICs.Count, NICGBps: t.NICs.Gbit / 8,
+		PCIeGBps: t.PCIe.gbps(), NICs: t.NICs.Count,
+		NICGBps: cmp.Or(t.NICs.Gbit/8, 1), // a node with no NIC is alone, and never uses the rate
 	}
 	if len(t.XGMI.Hives) == 0 {
 		return node
