@@ -100,7 +100,7 @@ func newSearch(ctx context.Context, p *gpu.Program, opts Options) *search {
 	m := gpu.NewMachine(p, opts.Machine)
 	s := &search{ctx: ctx, program: p, opts: opts, budget: opts.Effort.budget(), machine: m, sampler: engine.NewSampler(m, opts.Seed)}
 	if p.Bounded {
-		s.sampler.MostSteps, s.sampler.MostBytes = math.MaxInt, mostBytes
+		s.sampler.MostSteps, s.sampler.MostWork, s.sampler.MostBytes = math.MaxInt, math.MaxInt64, mostBytes
 	}
 	s.sampler.OnProgress = func(schedules int) { s.report("sampling", schedules, s.result.States) }
 	return s
@@ -167,7 +167,7 @@ func limitText(stop engine.Stop, limits engine.Limits) string {
 	case engine.OutOfMemory:
 		return fmt.Sprintf("the search needs more than %d MiB of memory", limits.Bytes>>20)
 	case engine.OutOfSteps:
-		return "a loop ran past the step limit without repeating a state"
+		return "a schedule ran past the step limit without repeating a state: a loop does not end, or the program is too large"
 	case engine.Cancelled:
 		return "the search was stopped before its end"
 	}

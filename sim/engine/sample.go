@@ -11,8 +11,9 @@ import (
 type Sampler struct {
 	// OnProgress is called after each schedule.
 	OnProgress func(schedules int)
-	// MostSteps and MostBytes end a run that never repeats a state, and with it the sampling.
+	// MostSteps, MostWork and MostBytes end a run that never repeats a state, and with it the sampling.
 	MostSteps int
+	MostWork  int64
 	MostBytes int64
 
 	sys          System
@@ -20,6 +21,7 @@ type Sampler struct {
 	out          Outcome
 	spent        bool // a run was cut off
 	bytesAtStart int64
+	workAtStart  int64
 	steps        []Step
 	path         []ID
 	demoted      map[int32]int
@@ -31,7 +33,7 @@ type Sampler struct {
 // NewSampler samples from the system's present state.
 func NewSampler(sys System, seed uint64) *Sampler {
 	return &Sampler{
-		MostSteps: 400_000, MostBytes: 200 << 20, sys: sys, planner: newPlanner(seed),
+		MostSteps: 400_000, MostWork: 100_000_000, MostBytes: 200 << 20, sys: sys, planner: newPlanner(seed),
 		demoted: map[int32]int{}, stuckAt: map[digest.Sum]bool{}, passed: map[digest.Sum]int{}, offered: map[ID]int{},
 	}
 }
@@ -95,7 +97,7 @@ func (s *Sampler) take(id ID) {
 }
 
 func (s *Sampler) schedule(ctx context.Context, p *policy) {
-	s.path, s.bytesAtStart = s.path[:0], s.sys.Bytes()
+	s.path, s.bytesAtStart, s.workAtStart = s.path[:0], s.sys.Bytes(), s.sys.Work()
 	clear(s.demoted)
 	clear(s.stuckAt)
 	clear(s.offered)
@@ -156,7 +158,7 @@ func (s *Sampler) circling() bool {
 }
 
 func (s *Sampler) overgrown() bool {
-	if len(s.path) < s.MostSteps && s.sys.Bytes() < s.bytesAtStart+s.MostBytes {
+	if len(s.path) < s.MostSteps && s.sys.Work()-s.workAtStart < s.MostWork && s.sys.Bytes() < s.bytesAtStart+s.MostBytes {
 		return false
 	}
 	s.out.Stop, s.spent = OutOfSteps, true

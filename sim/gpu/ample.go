@@ -26,6 +26,7 @@ type reducer struct {
 	withheld     []bool // by move
 	best         []move
 	nearby       []*node
+	giveUpAt     int64   // the work at which the search for a set ends
 	causes       []int32 // of the first conflict with each move alone
 
 	issueMove, boundaryMove []int32 // by actor and by GPU
@@ -76,10 +77,11 @@ func (r *reducer) choose() []move {
 	r.index()
 	r.best, r.causes = r.best[:0], r.causes[:0]
 	// Where many waves race, no set is small, and the search for one must not cost more than it saves.
-	const mostSeeds, mostGrown = 96, 12
+	const mostSeeds, mostGrown, mostWork = 96, 12, 500_000
+	r.giveUpAt = r.work + mostWork
 	for seed := range int32(min(r.enabledMoves, mostSeeds)) {
 		cause, clash := int32(noMove), true
-		if r.moves[seed].action() != post {
+		if r.moves[seed].action() != post && r.work < r.giveUpAt {
 			r.set = append(r.set[:0], seed)
 			cause, clash = r.try()
 		}
@@ -213,7 +215,7 @@ func (r *reducer) index() {
 func (r *reducer) grow(seed, cause int32) {
 	r.set = append(r.set[:0], seed)
 	for clash := true; clash; cause, clash = r.try() {
-		if cause == noMove || slices.Contains(r.set, cause) {
+		if cause == noMove || slices.Contains(r.set, cause) || r.work >= r.giveUpAt {
 			return
 		}
 		r.set = append(r.set, cause)

@@ -112,6 +112,7 @@ func (r *reducer) causeOf(earlier []piece, p *piece) int32 {
 
 // isStuck reports whether a part must wait for something that is stuck. inFlight is its piece, if it has one yet.
 func (r *reducer) isStuck(p *part, inFlight *piece) bool {
+	r.work += int64(len(r.stuck) / 128)
 	for i := range r.stuck {
 		s := &r.stuck[i]
 		behind := s.node.list == p.node.list && (inFlight == nil || !inFlight.sibling(s.piece)) && r.follows(p, s.part, s.at)
