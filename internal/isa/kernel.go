@@ -111,7 +111,7 @@ func (k *Kernel) readFeatures() (refused []string) {
 	}
 	refuse(m.DynamicStack, "a dynamic stack")
 	refuse(cmp.Or(m.WaveSize, k.arch.WaveSize) != k.arch.WaveSize, fmt.Sprintf("waves of %d lanes on %s", m.WaveSize, k.arch.Name))
-	refuse(min(m.ArgBytes, m.LDSBytes, m.ScratchBytes) < 0 || max(m.ArgBytes, m.LDSBytes, 64*m.ScratchBytes) > mostBytes,
+	refuse(min(m.ArgBytes, m.LDSBytes, m.ScratchBytes) < 0 || max(m.ArgBytes, m.LDSBytes) > mostBytes || m.ScratchBytes > mostBytes/64,
 		"over 1 MiB of arguments, of LDS or of a wave's scratch")
 	refuse(k.descriptor["user_sgpr_count"] < 0 || k.descriptor["user_sgpr_count"] > 32, "too many user SGPRs")
 	for _, a := range m.Args {
@@ -131,6 +131,9 @@ func (k *Kernel) decode(first int) (refused []string) {
 		if at > first && (!strings.HasPrefix(name, ".L") || strings.HasPrefix(name, ".Lfunc_end")) {
 			end = min(end, at)
 		}
+	}
+	if end-first > mostInstructions {
+		return []string{fmt.Sprintf("%s: more than %d instructions", k.module.file, mostInstructions)}
 	}
 	k.code = make([]instr, end-first)
 	table, indexing := opcodes(), ""

@@ -28,6 +28,7 @@ func TestEveryRefusalIsInOneMessage(t *testing.T) {
 		{"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1", "a change of mode"},
 		{"s_swappc_b64 s[30:31], s[0:1]", "a call"},
 		{"s_branch .Lnowhere", "no such label"},
+		{"global_store_dwordx2 v[0:1], null, off", "its data must be in vector registers"},
 		{"v_add_u32_e32 v0, v1", "it has 2 operands"},
 	}
 	// They stand where no wave goes: they are refused all the same.
@@ -87,6 +88,26 @@ func TestAChangedInstructionIsNoticed(t *testing.T) {
 	for _, m := range collectiveModels() {
 		if err := m.check(module, "gfx942"); (err != nil) != (m.entry == "quantised") {
 			t.Errorf("%s: got %v", m.entry, err)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	var keys strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&keys, "k%d: 0\n", i)
+	}
+	good := wrap("gfx942", "")
+	for want, listing := range map[string]string{
+		"more than 2000000 lines":       strings.Repeat("\n", 2_000_000) + good,
+		"more than 200000 instructions": wrap("gfx942", strings.Repeat("s_nop 0\n", 200_000)),
+		"more than 256 MiB":             strings.Repeat(".comm v,1048576\n", 257) + good,
+		"more than 256 keys":            strings.Replace(good, "amdhsa.kernels", keys.String()+"amdhsa.kernels", 1),
+		"a wave's scratch":              strings.Replace(good, "size: 16", "size: 0x400000000000000", 1),
+		"unknown opcode":                wrap("gfx942", strings.Repeat(".L: ", 500_000)+"v_imagined"),
+	} {
+		if _, err := load(listing, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %.200v, want %q", err, want)
 		}
 	}
 }

@@ -184,6 +184,11 @@ func (d *decoder) scalarLoad(f format) {
 }
 
 func (d *decoder) install(a *access) {
+	for _, o := range []operand{a.data[0], a.data[1], a.dst} {
+		if a.template.Path != gpu.Scalar && o.kind != absent && !o.vector() {
+			d.refuse("its data must be in vector registers")
+		}
+	}
 	a.template.Kind, a.template.RMW, a.template.Modify, a.template.Tag = a.kind, a.rmw, a.modify, -1
 	if a.dst.part.bits > 0 {
 		a.half = a.dst.part

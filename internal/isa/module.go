@@ -3,6 +3,7 @@ package isa
 
 import (
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -60,6 +61,15 @@ type metadata struct {
 // mostBytes bounds a variable, and a kernel's arguments, LDS and scratch.
 const mostBytes = 1 << 20
 
+// The limits on a listing.
+const (
+	mostLines        = 2_000_000
+	mostData         = 256 * mostBytes // in all its variables
+	mostMetadata     = 8 * mostBytes
+	mostKeys         = 256     // in a mapping of the metadata
+	mostInstructions = 200_000 // in the kernel that is run
+)
+
 type reader struct {
 	*Module
 	inText     bool
@@ -69,6 +79,7 @@ type reader struct {
 	mainFile   string
 	source     string
 	frame      *regexp.Regexp
+	filled     int // bytes of data that .zero and .space have made
 }
 
 // Parse reads a listing.
@@ -76,30 +87,57 @@ func Parse(file string, listing []byte) (*Module, error) {
 	r := &reader{inText: true, frame: regexp.MustCompile(`(?:; |@\[ )(.+?):(\d+):\d+`), Module: &Module{
 		file: file, labels: map[string]int{}, descriptors: map[string]map[string]int64{}, variables: map[string]*variable{},
 	}}
-	lines := strings.Split(strings.ReplaceAll(string(listing), "\r\n", "\n"), "\n")
+	const hint = "compile the kernel in a file of its own"
+	lines := strings.SplitN(string(listing), "\n", mostLines+1)
+	if len(lines) > mostLines {
+		return nil, diag.Errorf(diag.Pos{File: file}, "the listing has more than %d lines", mostLines).WithHint(hint)
+	}
 	for i := 0; i < len(lines); i++ {
 		at := diag.Pos{File: file, Line: i + 1}
 		if strings.TrimSpace(lines[i]) != ".amdgpu_metadata" {
-			r.read(strings.TrimSpace(lines[i]), at)
+			if r.read(strings.TrimSpace(lines[i]), at); r.filled > mostData {
+				return nil, diag.Errorf(at, "the listing's variables hold more than %d MiB", mostData>>20).WithHint(hint)
+			}
 			continue
 		}
 		length := slices.IndexFunc(lines[i:], func(s string) bool { return strings.TrimSpace(s) == ".end_amdgpu_metadata" })
 		if length < 0 {
 			return nil, diag.Errorf(at, "the metadata has no end").WithHint("the listing may have been cut short")
 		}
-		var doc struct {
-			Kernels []metadata `yaml:"amdhsa.kernels"`
-		}
-		if err := yaml.Unmarshal([]byte(strings.Join(lines[i+1:i+length], "\n")), &doc); err != nil {
+		kernels, err := readMetadata(strings.Join(lines[i+1:i+length], "\n"))
+		if err != nil {
 			return nil, diag.Errorf(at, "the metadata cannot be read: %v", err)
 		}
-		r.metadata, i = append(r.metadata, doc.Kernels...), i+length
+		r.metadata, i = append(r.metadata, kernels...), i+length
 	}
 	if r.Arch == "" || len(r.metadata) == 0 {
 		return nil, diag.Errorf(diag.Pos{File: file}, "this is no AMDGPU listing with a kernel: it lacks .amdgcn_target or the metadata").
 			WithHint("make one with clang -x hip --offload-arch=gfx942 --offload-device-only -S")
 	}
 	return r.Module, nil
+}
+
+func readMetadata(text string) ([]metadata, error) {
+	if len(text) > mostMetadata {
+		return nil, fmt.Errorf("it is larger than %d MiB", mostMetadata>>20)
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
+		return nil, err
+	}
+	if tooWide(&root) {
+		return nil, fmt.Errorf("a mapping has more than %d keys", mostKeys)
+	}
+	var doc struct {
+		Kernels []metadata `yaml:"amdhsa.kernels"`
+	}
+	err := root.Decode(&doc)
+	return doc.Kernels, err
+}
+
+// tooWide guards Decode, which compares every pair of a mapping's keys.
+func tooWide(n *yaml.Node) bool {
+	return n.Kind == yaml.MappingNode && len(n.Content) > 2*mostKeys || slices.ContainsFunc(n.Content, tooWide)
 }
 
 func (r *reader) read(text string, at diag.Pos) {
@@ -122,11 +160,15 @@ func (r *reader) read(text string, at diag.Pos) {
 	for _, mark := range []string{";", "//"} {
 		text, _, _ = strings.Cut(text, mark)
 	}
-	switch word, rest = cutWord(text); {
-	case word == "":
-	case strings.HasSuffix(word, ":"):
+	labelled := false
+	for word, rest = cutWord(text); strings.HasSuffix(word, ":"); word, rest = cutWord(text) {
 		r.label(strings.TrimSuffix(word, ":"))
-		r.read(rest, at)
+		text, labelled = rest, true
+	}
+	switch {
+	case word == "":
+	case labelled:
+		r.read(text, at)
 	case strings.HasPrefix(word, "."):
 		r.directive(word, rest, at)
 	case r.inText:
@@ -205,6 +247,7 @@ func (r *reader) appendData(word, rest string, at diag.Pos) {
 		v.data = append(v.data, binary.LittleEndian.AppendUint64(nil, n)[:size]...)
 	case ok && (word == ".zero" || word == ".space") && n <= 256*mostBytes && len(v.data) <= mostBytes:
 		b, _ := parseInteger(strings.TrimSpace(fill))
+		r.filled += int(min(n, mostBytes+1))
 		v.data = append(v.data, slices.Repeat([]byte{byte(b)}, int(min(n, mostBytes+1)))...)
 	default:
 		v.unknown = &line{text: word + " " + rest, at: at}

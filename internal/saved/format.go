@@ -14,6 +14,7 @@ import (
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/runner"
 	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/textfile"
 	"github.com/collsim/collsim/internal/verify"
 )
 
@@ -119,6 +120,7 @@ func Decode(name string, data []byte) (*Schedule, error) {
 	damaged := func(format string, args ...any) error {
 		return diag.Errorf(pos, "the saved schedule is damaged: "+format, args...).WithHint(hint)
 	}
+	data = textfile.Decode(data) // a shell or an editor may have saved it again
 	var head header
 	err := json.Unmarshal(data, &head)
 	var syntax *json.SyntaxError

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/collsim/collsim/internal/atomicfile"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/report"
+	"github.com/collsim/collsim/internal/textfile"
 	"github.com/collsim/collsim/internal/verify"
 )
 
@@ -83,9 +85,25 @@ func (m *manifest) differs(build, fingerprint string) string {
 	return ""
 }
 
+// readFile stops at a size that no file of a sweep reaches. What it then returns does not parse.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if err != nil {
+		return nil, textfile.Error(path, err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	data, err := io.ReadAll(io.LimitReader(file, textfile.MaxSize))
+	if err != nil {
+		return nil, textfile.Error(path, err)
+	}
+	return data, nil
+}
+
 func readFolder(dir string) (*Folder, error) {
 	path := filepath.Join(dir, manifestName)
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +128,7 @@ func (f *Folder) read(index int) (*report.Point, error) {
 	if f == nil {
 		return nil, nil
 	}
-	data, err := os.ReadFile(f.path(index))
+	data, err := readFile(f.path(index))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

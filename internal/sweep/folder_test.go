@@ -79,3 +79,17 @@ func TestInterruptKeepsOnlyFinishedPoints(t *testing.T) {
 		t.Errorf("error %v", err)
 	}
 }
+
+func TestPointsAreBoundedWhereTheirProductOverflows(t *testing.T) {
+	var args []string
+	for i := range 64 {
+		args = append(args, "params.p"+strings.Repeat("x", i)+"=0,1")
+	}
+	axes, err := ParseAxes(args)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := New(smallGrid(t).file, nil, nil, axes); err == nil || !strings.Contains(err.Error(), "more than 100000 points") {
+		t.Errorf("error %v", err)
+	}
+}
