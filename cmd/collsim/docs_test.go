@@ -21,11 +21,15 @@ const repoRoot = "../.."
 
 // exemptions gives the reason for not running each command that matches. A page can give its own, in a comment.
 var exemptions = []struct{ pattern, reason string }{
-	{`\bfences\.yaml|^collsim merge results\b`, "placeholder: the reader's own sweep"},
 	{`\ball_reduce\.log|=ours\.yaml`, "placeholder: the reader's own measurements"},
 	{`(?s)^collsim sweep allreduce --vary topology=.*collective\.protocol=`, "too long: 45 points on 8 ranks"},
+	{`^collsim run ll-host-memory +#`, "too long: TestBuiltinScenarios checks this verdict"},
 	{`>\s*["']?[/~$]|\bsudo\b`, "it writes outside its folder"},
 }
+
+// ownSweep stands in for fences.yaml, which is the reader's own on every page.
+const ownSweep = `{topology: mi300x, ranks: 2, collective: {op: allreduce, protocol: simple},
+sweep: {policy.post_send_fence: [none, cheap, system]}}`
 
 // A block is a fenced block of a page.
 type block struct {
@@ -120,7 +124,7 @@ func (b block) exemption(c shownCommand) string {
 	return ""
 }
 
-// A reader follows one page from top to bottom, in an empty folder.
+// A reader follows one page from top to bottom, in a new folder.
 type reader struct {
 	dir     string
 	unnamed map[string]string // by extension, the last file that was shown without a name
@@ -240,6 +244,7 @@ func followPage(t *testing.T, path string) {
 	page := readPage(t, path)
 	blocks, _ := splitPage(page)
 	r := reader{dir: t.TempDir(), unnamed: map[string]string{}}
+	r.write(t, "fences.yaml", ownSweep)
 	updated := slices.Clone(page)
 	for _, b := range blocks {
 		if b.language != "sh" && b.language != "console" {
