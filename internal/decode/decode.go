@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
 )
@@ -17,7 +18,9 @@ type Unmarshaler interface {
 
 // Into fills what target points to from n, and returns all the faults that it finds.
 //
-// A struct's keys are its `key` tags, and those of the structs that it embeds. A `min` and a `max` tag bound a number.
+// A struct's keys are its `key` tags, and those of the structs that it embeds. A `min` and a `max` tag bound a number,
+// a `most` tag bounds the entries of a list or mapping, and `case:"any"` reads a string in lower case. Keys and the
+// names of values match in any spelling that Fold makes equal.
 // An Enum is read by its names, and an encoding.TextUnmarshaler from a single value. A key that is not given leaves
 // its field as it was, so defaults go into the target first.
 //
@@ -27,12 +30,17 @@ func Into(n *Node, target any) error { return Under("", n, target) }
 
 // Under is Into for the value of a key, which messages then name.
 func Under(key string, n *Node, target any) error {
-	var d decoder
+	d := newDecoder()
 	d.value(n, reflect.ValueOf(target).Elem(), place{key: key, pos: n.Pos})
 	return errors.Join(d.errs...)
 }
 
-type decoder struct{ errs []error }
+type decoder struct {
+	errs []error
+	keys keyCache
+}
+
+func newDecoder() *decoder { return &decoder{keys: keyCache{}} }
 
 // place is the key whose value is being read.
 type place struct {
@@ -55,7 +63,11 @@ func (p place) String() string {
 	return p.key
 }
 
-func (d *decoder) fail(err error) { d.errs = append(d.errs, err) }
+func (d *decoder) fail(err error) {
+	if err != nil {
+		d.errs = append(d.errs, err)
+	}
+}
 
 // shaped reports whether n has the wanted shape. An empty list or mapping may be written as nothing.
 func (d *decoder) shaped(n *Node, want Kind, at place) bool {
@@ -67,6 +79,15 @@ func (d *decoder) shaped(n *Node, want Kind, at place) bool {
 }
 
 func (d *decoder) value(n *Node, v reflect.Value, at place) {
+	if n == nil || len(d.errs) >= maxFaults {
+		return
+	}
+	if most, count := at.tag.Get("most"), len(n.Items)+len(n.Fields); most != "" && v.Kind() != reflect.Struct {
+		if limit, _ := strconv.Atoi(most); count > limit {
+			d.fail(diag.Errorf(at.pos, "%s has %d entries, and the limit is %d", at, count, limit))
+			return
+		}
+	}
 	if v.Type() == reflect.TypeFor[*Node]() {
 		v.Set(reflect.ValueOf(n))
 		return
@@ -147,7 +168,9 @@ func (d *decoder) list(n *Node, v reflect.Value, at place) {
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(n.Items), len(n.Items)))
 	for i, item := range n.Items {
-		d.value(item, v.Index(i), at.below(strconv.Itoa(i), item.Pos, at.tag))
+		if item != nil {
+			d.value(item, v.Index(i), at.below(strconv.Itoa(i), item.Pos, at.tag))
+		}
 	}
 }
 
@@ -163,7 +186,7 @@ func (d *decoder) namedList(n *Node, v reflect.Value, at place) {
 }
 
 func (d *decoder) structure(n *Node, v reflect.Value, at place) {
-	keys := Keys(v.Type())
+	keys := d.keys.of(v.Type())
 	if hasUntagged(v.Type(), "Pos") {
 		pos := at.pos
 		if n.Kind == Scalar {
@@ -178,22 +201,44 @@ func (d *decoder) structure(n *Node, v reflect.Value, at place) {
 	if !d.shaped(n, Map, at) {
 		return
 	}
+	fields := slices.Clone(n.Fields)
+	for i, f := range fields {
+		if k := findKey(keys, f.Key); k >= 0 {
+			fields[i].Key = keys[k].Name
+		}
+	}
+	fields, err := Distinct(fields)
+	d.fail(err)
+	for _, f := range fields {
+		if i := findKey(keys, f.Key); i >= 0 {
+			d.value(f.Value, v.FieldByIndex(keys[i].Index), at.below(f.Key, f.Pos, keys[i].Tag))
+		} else if len(d.errs) < maxFaults {
+			d.fail(at.unknownKey(f, keys))
+		}
+	}
+}
+
+func (p place) unknownKey(f Field, keys []reflect.StructField) error {
 	names := make([]string, len(keys))
 	for i, k := range keys {
 		names[i] = k.Name
 	}
-	for _, f := range n.Fields {
-		i := slices.Index(names, f.Key)
-		if i < 0 {
-			e := diag.Unknown(f.Pos, "key", f.Key, names)
-			if at.key != "" {
-				e.Cause += " under " + at.key
-			}
-			d.fail(e)
-			continue
-		}
-		d.value(f.Value, v.FieldByIndex(keys[i].Index), at.below(f.Key, f.Pos, keys[i].Tag))
+	e := diag.Unknown(f.Pos, "key", f.Key, names)
+	if p.key != "" {
+		e.Cause += " under " + p.key
 	}
+	first, rest, dotted := strings.Cut(f.Key, ".")
+	switch {
+	case f.Value.Kind == Null && strings.IndexAny(f.Key, "0123456789") == 0:
+		return e.WithHint("inside { } a comma ends a value: write a number with no commas")
+	case f.Value.Kind == Null && strings.ContainsAny(f.Key, ":="):
+		return e.WithHint("write key: value, with a space after the colon")
+	case dotted && findKey(keys, first) >= 0:
+		return e.WithHint("dotted keys are for set and sweep; here write %s: {%s: ...}", first, rest)
+	case p.key == "" && f.Value.anchored:
+		return e.WithHint("%s\n  a key that only holds anchors must start with x-", e.Hint)
+	}
+	return e
 }
 
 func (d *decoder) mapping(n *Node, v reflect.Value, at place) {

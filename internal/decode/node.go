@@ -5,14 +5,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/textfile"
 )
 
 // Kind is the shape of a node.
@@ -36,26 +35,41 @@ type Node struct {
 	Pos  diag.Pos
 	Text string
 	// TextPos is where Text starts: for a block scalar, on the line after Pos.
-	TextPos diag.Pos
-	Items   []*Node
-	Fields  []Field
-	size    int // nodes in the tree, with every alias expanded
+	TextPos  diag.Pos
+	Items    []*Node
+	Fields   []Field
+	size     int // nodes in the tree, with every alias expanded
+	depth    int
+	anchored bool // it or a value below it has an anchor
 }
 
 // Field is one entry of a mapping.
 type Field struct {
-	Key   string
-	Pos   diag.Pos
-	Value *Node
+	Key    string
+	Pos    diag.Pos
+	Value  *Node
+	merged bool // brought in by <<
 }
 
-// maxNodes bounds what aliases may expand to.
-const maxNodes = 1 << 20
+// The limits of a document.
+const (
+	maxBytes = 16 << 20
+	// maxNodes bounds what aliases may expand to. A text counts once more for each bytesPerNode.
+	maxNodes     = 1 << 20
+	bytesPerNode = 64
+	maxDepth     = 100
+	// maxFaults is where the search for more faults ends.
+	maxFaults = 200
+)
 
 // Parse reads a file that holds one YAML document. If the tree is not nil, the error lists faults that still
-// let it be decoded, such as repeated keys.
+// let it be decoded, such as repeated keys. Top-level keys that start with x- only hold anchors, and are dropped.
 func Parse(file string, data []byte) (*Node, error) {
-	return parse(data, func(line int) diag.Pos { return diag.Pos{File: file, Line: line} })
+	root, err := parse(textfile.Decode(data), func(line int) diag.Pos { return diag.Pos{File: file, Line: line} })
+	if root != nil {
+		root.Fields = slices.DeleteFunc(root.Fields, func(f Field) bool { return strings.HasPrefix(strings.ToLower(f.Key), "x-") })
+	}
+	return root, err
 }
 
 // ParseValue reads YAML that has no lines of its own, such as a command-line argument.
@@ -64,47 +78,51 @@ func ParseValue(pos diag.Pos, text string) (*Node, error) {
 }
 
 func parse(data []byte, at func(line int) diag.Pos) (*Node, error) {
+	if len(data) > maxBytes {
+		return nil, diag.Errorf(at(0), "the file is larger than %d MiB", maxBytes>>20)
+	}
+	// The library's tree takes some hundred bytes a value, so count what can start one before it is built.
+	marks := 0
+	for _, mark := range []string{",", "[", "{", "?", ": ", ":\t", ":\n", "- ", "-\t", "-\n"} {
+		marks += bytes.Count(data, []byte(mark))
+	}
+	if marks > maxNodes {
+		return nil, diag.Errorf(at(0), "this has more than %d values", maxNodes)
+	}
 	in := yaml.NewDecoder(bytes.NewReader(data))
 	var doc yaml.Node
 	if err := in.Decode(&doc); errors.Is(err, io.EOF) {
 		return &Node{Pos: at(0)}, nil
 	} else if err != nil {
-		return nil, syntaxError(err, at)
+		return nil, syntaxError(err, data, at)
 	}
 	for {
 		var more yaml.Node
 		if err := in.Decode(&more); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, syntaxError(err, at)
+			return nil, syntaxError(err, data, at)
 		} else if more.Content[0].ShortTag() != "!!null" {
 			return nil, diag.Errorf(at(more.Line), "a second YAML document starts here").WithHint("keep one to a file")
 		}
 	}
 	c := converter{at: at, anchored: map[*yaml.Node]*Node{}}
 	root := c.convert(doc.Content[0])
-	if root.size > maxNodes {
+	if c.tooDeep != nil {
+		return nil, diag.Errorf(c.tooDeep.Pos, "values are nested more than %d deep", maxDepth)
+	}
+	if root.size > maxNodes || c.merged > maxNodes {
 		return nil, diag.Errorf(at(0), "with its aliases expanded this has more than %d values", maxNodes)
 	}
 	return root, errors.Join(c.errs...)
-}
-
-var yamlLine = regexp.MustCompile(`^line (\d+): `)
-
-func syntaxError(err error, at func(int) diag.Pos) error {
-	text, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
-	if m := yamlLine.FindStringSubmatch(text); m != nil {
-		line, _ = strconv.Atoi(m[1])
-		text = text[len(m[0]):]
-	}
-	return diag.Errorf(at(line), "not valid YAML: %s", text).
-		WithHint("indent with spaces, close every bracket, and quote text that holds ': ' or ' #'")
 }
 
 type converter struct {
 	at       func(line int) diag.Pos
 	anchored map[*yaml.Node]*Node // finished nodes only, so an alias that misses is a cycle
 	errs     []error
+	merged   int // fields that merge keys have copied
+	tooDeep  *Node
 }
 
 func (c *converter) convert(y *yaml.Node) *Node {
@@ -123,6 +141,7 @@ func (c *converter) convert(y *yaml.Node) *Node {
 	case yaml.MappingNode:
 		c.mapping(n, y)
 	default:
+		n.size += len(y.Value) / bytesPerNode
 		if n.Text = y.Value; y.ShortTag() != "!!null" {
 			n.Kind = Scalar
 		}
@@ -131,50 +150,58 @@ func (c *converter) convert(y *yaml.Node) *Node {
 		}
 	}
 	if y.Anchor != "" {
-		c.anchored[y] = n
+		c.anchored[y], n.anchored = n, true
 	}
 	return n
 }
 
 func (c *converter) child(parent *Node, y *yaml.Node) *Node {
 	n := c.convert(y)
+	parent.anchored = parent.anchored || n.anchored && y.Kind != yaml.AliasNode
 	parent.size = min(parent.size+n.size, maxNodes+1)
+	if parent.depth = max(parent.depth, n.depth+1); parent.depth > maxDepth && c.tooDeep == nil {
+		c.tooDeep = parent
+	}
 	return n
 }
 
 func (c *converter) mapping(n *Node, y *yaml.Node) {
 	n.Kind = Map
-	seen := map[string]diag.Pos{}
 	var merged []*Node
 	for pair := range slices.Chunk(y.Content, 2) {
 		key, value := pair[0], c.child(n, pair[1])
 		pos := c.at(key.Line)
-		first, repeated := seen[key.Value]
+		n.size += len(key.Value) / bytesPerNode
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			c.errs = append(c.errs, diag.Errorf(pos, "a key must be a plain name"))
 		case key.ShortTag() == "!!merge":
-			merged = append(merged, value.OneOrMany()...)
-		case repeated:
-			c.errs = append(c.errs, diag.Errorf(pos, "the key %q is given twice", key.Value).WithHint("the first is at %s", first))
+			if n.size <= maxNodes && c.merged <= maxNodes {
+				merged = append(merged, value.OneOrMany()...)
+				c.merged += len(value.Items)
+			}
 		default:
-			seen[key.Value] = pos
-			n.Fields = append(n.Fields, Field{key.Value, pos, value})
+			if key.Anchor != "" {
+				c.convert(key)
+			}
+			n.Fields = append(n.Fields, Field{Key: key.Value, Pos: pos, Value: value})
 		}
 	}
-	if n.size > maxNodes {
-		return
-	}
 	for _, m := range merged {
+		if c.merged += len(m.Fields); c.merged > maxNodes {
+			return
+		}
 		if m.Kind != Map {
 			c.errs = append(c.errs, diag.Errorf(m.Pos, "<< merges mappings, and this is %s", m.Kind))
 		}
 		for _, f := range m.Fields {
-			if _, overridden := seen[f.Key]; !overridden {
-				seen[f.Key] = f.Pos
-				n.Fields = append(n.Fields, f)
-			}
+			f.merged = true
+			n.Fields = append(n.Fields, f)
 		}
+	}
+	var err error
+	if n.Fields, err = Distinct(n.Fields); err != nil {
+		c.errs = append(c.errs, err)
 	}
 }
 

@@ -87,7 +87,7 @@ func Split(errs ...error) []error {
 // A null value removes the key from its mapping.
 func (n *Node) With(f Field) (*Node, error) {
 	parts := strings.Split(f.Key, ".")
-	if slices.Contains(parts, "") {
+	if slices.Contains(parts, "") || len(parts) > maxDepth {
 		return nil, diag.Errorf(f.Pos, "%q is not a dotted key", f.Key).WithHint("a key looks like policy.post_send_fence")
 	}
 	return n.with(parts, 0, f)
@@ -124,9 +124,43 @@ func (n *Node) with(parts []string, depth int, f Field) (*Node, error) {
 	case value.Kind == Null:
 		out.Fields = slices.DeleteFunc(out.Fields, func(f Field) bool { return f.Key == part })
 	case i < 0:
-		out.Fields = append(out.Fields, Field{part, pos, value})
+		out.Fields = append(out.Fields, Field{Key: part, Pos: pos, Value: value})
 	default:
-		out.Fields[i] = Field{part, pos, value}
+		out.Fields[i] = Field{Key: part, Pos: pos, Value: value}
 	}
 	return &out, nil
+}
+
+// Since returns the part of a tree that With has changed since base. It serves only to find faults with Into, which
+// skips the nil items that stand for the unchanged ones of a list.
+func (n *Node) Since(base *Node) *Node {
+	out := *n
+	out.Items, out.Fields = slices.Clone(n.Items), nil
+	for i, item := range n.Items[:min(len(n.Items), len(base.Items))] {
+		if out.Items[i] = nil; item != base.Items[i] {
+			out.Items[i] = item.Since(base.Items[i])
+		}
+	}
+	for i, f := range n.Fields {
+		if i < len(base.Fields) && f.Key == base.Fields[i].Key {
+			if f.Value == base.Fields[i].Value {
+				continue
+			}
+			f.Value = f.Value.Since(base.Fields[i].Value)
+		}
+		out.Fields = append(out.Fields, f)
+	}
+	return &out
+}
+
+// Count returns how many values the tree holds.
+func (n *Node) Count() int {
+	count := 1
+	for _, item := range n.Items {
+		count += item.Count()
+	}
+	for _, f := range n.Fields {
+		count += f.Value.Count()
+	}
+	return count
 }

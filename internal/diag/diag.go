@@ -64,7 +64,7 @@ func (e *Error) Error() string {
 // Unknown reports a name that is none of the valid ones, and suggests the nearest.
 func Unknown(pos Pos, what, name string, valid []string) *Error {
 	const mostListed = 14
-	e := Errorf(pos, "unknown %s %q", what, name)
+	e := Errorf(pos, "unknown %s %.200q", what, name)
 	switch {
 	case len(valid) == 0:
 		return e.WithHint("no %s is defined here", what)
@@ -84,7 +84,7 @@ func Nearest(name string, valid []string) string {
 	name = strings.ToLower(name[:min(len(name), longest)])
 	best, least := "", []int(nil)
 	for _, v := range valid {
-		lower := strings.ToLower(v)
+		lower := strings.ToLower(v[:min(len(v), longest)])
 		edits, tier := levenshtein.ComputeDistance(name, lower), 2
 		switch at := strings.Index(lower, name); {
 		case edits <= 1 || len(name) >= shortest && at == 0: // one slip is as good a sign as a prefix

@@ -12,8 +12,6 @@ import (
 	"github.com/collsim/collsim/sim/gpu"
 )
 
-const mostBytes = 256 << 20 // in all buffers together
-
 type buffer struct {
 	name  string
 	dtype num.DType
@@ -40,6 +38,10 @@ func (b *builder) allocate(spec *Buffer) {
 		b.add(diag.Errorf(spec.Pos, "with %s, the buffers hold more than %d MiB", buf.name, mostBytes>>20).WithHint("lower its count"))
 		return
 	}
+	if len(b.prog.Buffers)+len(homes) > mostCopies {
+		b.stop(diag.Errorf(spec.Pos, "with %s, the GPUs have more than %d buffers", buf.name, mostCopies))
+		return
+	}
 	for _, home := range homes {
 		name := buf.name
 		if buf.each {
@@ -61,8 +63,14 @@ func (b *builder) fill(buf *buffer, t Text, rank int) []byte {
 	if t.Value == "" {
 		return nil
 	}
+	before := b.terms
 	f := b.formula(t, []string{"i", "rank"}, false)
 	if f == nil {
+		return nil
+	}
+	if b.evaluated += (b.terms - before) * buf.count; b.evaluated > mostTerms {
+		b.stop(diag.Errorf(t.Pos, "with %s, init and want evaluate more than %d terms", buf.name, mostTerms).
+			WithHint("lower its count, or shorten the expression"))
 		return nil
 	}
 	elem := int64(buf.dtype.Size())
@@ -144,7 +152,9 @@ func (b *builder) reference(src *source, whole ast.Expr) (reference, *diag.Error
 		indexes, e = slices.Insert(indexes, 0, x.Index), ast.Unparen(x.X)
 	}
 	id, ok := e.(*ast.Ident)
-	if !ok {
+	if isPointer(e) {
+		return r, diag.Errorf(src.pos(whole), "%s is not a reference to a buffer", src.quote(whole)).WithHint(pointerHint)
+	} else if !ok {
 		return r, diag.Errorf(src.pos(whole), "%s is not a reference to a buffer", src.quote(whole)).
 			WithHint("write buf, buf[i] or buf[i:j]")
 	}

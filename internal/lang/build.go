@@ -14,14 +14,6 @@ import (
 	"github.com/collsim/collsim/sim/gpu"
 )
 
-// Limits that keep a slip of the finger from taking all memory.
-const (
-	mostWorkgroups = 4096
-	mostWaves      = 64
-	mostLaunches   = 1 << 16
-	mostInAll      = 1 << 17 // waves, over all launches
-)
-
 type builder struct {
 	faults
 	spec      *Spec
@@ -36,6 +28,9 @@ type builder struct {
 	kernels   []kernel
 	macros    map[string]string // params that have a meaning only in HIP source
 	warnings  []string
+	// What counts towards the limits.
+	compiledBytes, emitted, live int
+	terms, evaluated             int64
 }
 
 // A kernel is compiled once for each architecture that runs it.
@@ -119,6 +114,7 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 	b.launches = b.count(spec.Launches, "launches", 1, mostLaunches)
 	var parsed bool
 	if b.functions, parsed = parseFunctions(spec.Functions, &b.faults); !parsed {
+		b.checkSyntax()
 		return nil, b.err()
 	}
 	if len(spec.Kernels) == 0 {
@@ -126,6 +122,9 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 	}
 	waves := int64(0)
 	for i := range spec.Kernels {
+		if b.stopped {
+			return nil, b.err()
+		}
 		k := b.kernel(&spec.Kernels[i])
 		b.kernels = append(b.kernels, k)
 		if waves += b.launches * k.workgroups * k.waves * int64(len(k.places)); waves > mostInAll {
@@ -134,7 +133,7 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.functions)) {
-		if fn := b.functions[name]; !b.called[fn] {
+		if fn := b.functions[name]; !b.called[fn] && !b.stopped {
 			b.checkUnused(fn)
 		}
 	}
@@ -143,6 +142,30 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 	}
 	b.final()
 	return b, b.err()
+}
+
+// Check returns the faults of a spec's text, and reads no file. With no GPUs it checks only the syntax.
+func (s *Spec) Check(gpus []gpu.Device) error {
+	if len(gpus) > 0 && len(s.Kernels) > 0 && !slices.ContainsFunc(s.Kernels, func(k Kernel) bool { return k.File.Value != "" }) {
+		_, err := compile(s, gpus)
+		return err
+	}
+	b := &builder{spec: s}
+	parseFunctions(s.Functions, &b.faults)
+	b.checkSyntax()
+	return b.err()
+}
+
+// checkSyntax parses every kernel, where more cannot be done.
+func (b *builder) checkSyntax() {
+	for _, k := range b.spec.Kernels {
+		if b.stopped {
+			return
+		}
+		if body := parseCode(k.Code, &b.faults); body != nil {
+			b.spend(body)
+		}
+	}
 }
 
 // declare checks the name of a param or buffer.
@@ -168,6 +191,9 @@ func (b *builder) param(p Param) {
 		text = strings.ToLower(text)
 	}
 	v, ok := b.constants[text]
+	if lower := b.constants[strings.ToLower(text)]; !ok && lower.mod == strings.ToLower(text) && text != "" && !b.spec.HasHIP() {
+		v, ok = lower, true
+	}
 	if text == "" {
 		b.add(diag.Errorf(p.Value.Pos, "param %s has no value", p.Name).WithHint("give an integer, a boolean or a modifier"))
 	}

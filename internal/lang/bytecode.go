@@ -83,7 +83,8 @@ func (r *routine) successors(pc int) []int {
 }
 
 // findLive works out liveness. A copy into a dead register does not keep its source alive.
-func (r *routine) findLive() {
+// It adds to work, and gives up with false once that passes mostLive.
+func (r *routine) findLive(work *int) bool {
 	r.live = make([][]int, len(r.code))
 	for changed := true; changed; {
 		changed = false
@@ -100,12 +101,16 @@ func (r *routine) findLive() {
 					live = append(live, a.reg)
 				}
 			}
+			if *work += 1 + len(live); *work > mostLive {
+				return false
+			}
 			slices.Sort(live)
 			if live = slices.Compact(live); len(live) != len(r.live[pc]) {
 				r.live[pc], changed = live, true
 			}
 		}
 	}
+	return true
 }
 
 // dropped reports whether nothing reads the result of an instruction.

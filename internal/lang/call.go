@@ -79,7 +79,11 @@ func (c *compiler) call(call *ast.CallExpr) []operand {
 	switch n := len(call.Args); {
 	case !ok:
 		valid := slices.Concat(slices.Sorted(maps.Keys(c.functions)), slices.Sorted(maps.Keys(builtins())))
-		c.add(diag.Unknown(c.fn.src.pos(call), "function", name, valid))
+		e := diag.Unknown(c.fn.src.pos(call), "function", name, valid)
+		if hint := hipHint(name); hint != "" {
+			e.Hint = hint
+		}
+		c.add(e)
 	case n < b.args || n > b.args && !b.more:
 		c.add(c.errorf(call, "%s cannot take %s", name, counted(n, "argument")).WithHint("write %s(%s)", name, b.params))
 	case c.dead == 0 && b.side == onGPU && c.arch == nil:

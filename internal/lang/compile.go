@@ -10,8 +10,6 @@ import (
 	"github.com/collsim/collsim/sim/gpu"
 )
 
-const mostInlined = 20_000 // instructions and calls in one routine
-
 type compiler struct {
 	*builder
 	*scope
@@ -76,7 +74,15 @@ func (b *builder) routine(body *function, arch *gpu.Arch) *routine {
 	for i := range r.code {
 		r.code[i].target = c.labels[r.code[i].target]
 	}
-	r.findLive()
+	if b.emitted += len(r.code); b.emitted > mostEmitted {
+		b.stop(diag.Errorf(body.src.origin.Pos, "the kernels have more than %d instructions in all", mostEmitted))
+		return r
+	}
+	if !r.findLive(&b.live) {
+		b.stop(diag.Errorf(body.src.origin.Pos, "this code keeps too many registers over too many instructions").
+			WithHint("use a loop in place of repeated code"))
+		return r
+	}
 	r.checkShapes(&b.faults)
 	for first, ops := range c.quiet {
 		if r.dropped(first + slices.IndexFunc(ops, func(op gpu.Op) bool { return op.Kind == gpu.Atomic })) {
@@ -100,13 +106,15 @@ func (b *builder) checkUnused(fn *function) {
 // enter opens a function's scope. A parameter that the function never assigns is the argument itself.
 func (c *compiler) enter(fn *function, args []operand) {
 	c.called[fn] = true
+	c.spend(fn)
 	c.scope = &scope{fn: fn, caller: c.scope, locals: map[string]operand{}, exit: c.label()}
+	isParam := map[string]bool{}
 	for i, name := range fn.params {
-		c.locals[name] = args[i]
+		c.locals[name], isParam[name] = args[i], true
 	}
 	fresh := func(name string) operand {
 		reg, first := c.register(), c.locals[name]
-		if c.locals[name] = reg; slices.Contains(fn.params, name) {
+		if c.locals[name] = reg; isParam[name] {
 			c.move(fn.Name, reg, c.number(fn.Name, first))
 		} else if c.dead == 0 {
 			c.out.code = append(c.out.code, instruction{code: opMove, dst: reg.reg, args: []operand{literal(0)}})
@@ -114,13 +122,17 @@ func (c *compiler) enter(fn *function, args []operand) {
 		return reg
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(fn.assigned()))) {
-		if _, taken := c.constants[name]; slices.Contains(fn.params, name) || !taken && !slices.Contains(coordinates(), name) {
+		if _, taken := c.constants[name]; isParam[name] || !taken && !slices.Contains(coordinates(), name) {
 			fresh(name)
 		}
 	}
+	var names []string
+	if fn.results > 0 {
+		names = fn.resultNames()
+	}
 	for i := range fn.results {
 		name := ""
-		if names := fn.resultNames(); names != nil {
+		if names != nil {
 			name = names[i]
 		}
 		c.results = append(c.results, fresh(name))
@@ -166,7 +178,7 @@ func (c *compiler) tooLong() {
 	for root.caller != nil {
 		root = root.caller
 	}
-	c.add(diag.Errorf(root.fn.src.origin.Pos, "with its functions inlined, this code has more than %d instructions", mostInlined).
+	c.stop(diag.Errorf(root.fn.src.origin.Pos, "with its functions inlined, this code has more than %d instructions", mostInlined).
 		WithHint("use a loop in place of repeated calls"))
 }
 

@@ -29,6 +29,9 @@ func (c *compiler) number(at ast.Node, v operand) operand {
 }
 
 func (c *compiler) expr(e ast.Expr) operand {
+	if c.stopped {
+		return poison()
+	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BasicLit:
 		if n, ok := integer(e); ok {
@@ -56,7 +59,7 @@ func (c *compiler) expr(e ast.Expr) operand {
 		}
 		return results[0]
 	}
-	return c.reject(c.errorf(e, "kernel code has no expression like %s", c.quote(e)))
+	return c.reject(c.errorf(e, "kernel code has no expression like %s", c.quote(e)).WithHint("%s", noSuchExpression(c.fn.src, e)))
 }
 
 func (c *compiler) compute(at ast.Node, in instruction) operand {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/decode"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/sim/gpu"
 )
@@ -75,6 +76,9 @@ type formulaCompiler struct {
 
 // formula compiles an expression over the params and vars. It returns nil after a fault.
 func (b *builder) formula(t Text, vars []string, memory bool) formula {
+	if b.stopped {
+		return nil
+	}
 	src, e := parseExpr(t, &b.faults)
 	if e == nil {
 		return nil
@@ -93,8 +97,16 @@ func (c *formulaCompiler) reject(e *diag.Error) formula {
 }
 
 func (c *formulaCompiler) expr(e ast.Expr) formula {
+	if c.terms++; c.stopped {
+		c.bad = true
+		return constant(number{})
+	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BasicLit:
+		if e.Kind == token.INT && strings.HasPrefix(e.Value, "0") && strings.Trim(e.Value, "0123456789") == "" && len(strings.TrimLeft(e.Value, "0")) > 1 {
+			return c.reject(diag.Errorf(c.src.pos(e), "%s is ambiguous: it is decimal in YAML and octal in Go", e.Value).
+				WithHint("leave out the leading zero, or write 0o for octal"))
+		}
 		if n, ok := integer(e); ok {
 			return constant(number{n: n})
 		}
@@ -137,7 +149,7 @@ func (c *formulaCompiler) expr(e ast.Expr) formula {
 			return number{n: to.wrap(x.n)}
 		}
 	}
-	return c.reject(diag.Errorf(c.src.pos(e), "%s cannot stand in this expression", c.src.quote(e)))
+	return c.reject(diag.Errorf(c.src.pos(e), "%s cannot stand in this expression", c.src.quote(e)).WithHint("%s", noSuchExpression(c.src, e)))
 }
 
 func (c *formulaCompiler) modifier(e ast.Expr) (string, bool) {
@@ -260,6 +272,10 @@ func (c *formulaCompiler) element(e ast.Expr) formula {
 // count evaluates an expression of params that must lie in a range. It is least if absent or at fault.
 func (b *builder) count(t Text, what string, least, most int64) int64 {
 	if t.Value == "" {
+		return least
+	}
+	if e := decode.Ambiguous(t.Value, true); e != nil {
+		b.add(diag.Errorf(t.Pos, "%s: %s", what, e.Cause).WithHint("%s", e.Hint))
 		return least
 	}
 	f := b.formula(t, nil, false)

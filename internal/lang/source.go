@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/parser"
@@ -15,12 +16,20 @@ import (
 type faults struct {
 	list []error
 	seen map[string]bool
+	// stopped says that a limit was passed, and that compiling is to end.
+	stopped bool
+	added   int
 }
 
 func (f *faults) add(e *diag.Error) { f.addError(e) }
 
 func (f *faults) addError(e error) {
-	const most = 20
+	const most, mostRepeats = 100, 2000
+	if f.stopped {
+		return
+	}
+	f.added++
+	f.stopped = f.added == mostRepeats
 	if f.seen == nil {
 		f.seen = map[string]bool{}
 	}
@@ -30,6 +39,11 @@ func (f *faults) addError(e error) {
 	}
 }
 
+func (f *faults) stop(e *diag.Error) {
+	f.add(e)
+	f.stopped = true
+}
+
 func (f *faults) err() error { return errors.Join(f.list...) }
 
 // source is a parsed Text. What is wrapped around it to make it Go adds no line before it.
@@ -37,12 +51,22 @@ type source struct {
 	origin Text
 	text   string
 	files  *token.FileSet
+	breaks int // between the lines of origin
+}
+
+// newSource returns nil if the text is too long.
+func newSource(t Text, text string, f *faults) *source {
+	if len(t.Value) > mostText {
+		f.stop(diag.Errorf(t.Pos, "this code is longer than %d MiB", mostText>>20))
+		return nil
+	}
+	return &source{t, text, token.NewFileSet(), strings.Count(strings.TrimRight(t.Value, "\n"), "\n")}
 }
 
 func (s *source) line(n int) diag.Pos {
 	pos := s.origin.Pos
 	if pos.Line > 0 {
-		pos.Line += min(n-1, strings.Count(strings.TrimRight(s.origin.Value, "\n"), "\n"))
+		pos.Line += min(n-1, s.breaks)
 	}
 	return pos
 }
@@ -52,28 +76,64 @@ func (s *source) pos(n ast.Node) diag.Pos { return s.line(s.files.PositionFor(n.
 // quote returns a node's text on one line.
 func (s *source) quote(n ast.Node) string {
 	file := s.files.File(n.Pos())
-	return strings.Join(strings.Fields(s.text[file.Offset(n.Pos()):file.Offset(n.End())]), " ")
+	const longest = 1000
+	text := s.text[file.Offset(n.Pos()):file.Offset(n.End())]
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return strings.Join(strings.Fields(text), " ")
 }
 
-// syntax reports the parser's first error; the rest tend to follow from it.
-func (s *source) syntax(err error) *diag.Error {
+// accept reports the faults of a parse, and whether there were none.
+func (s *source) accept(root ast.Node, err error, f *faults) bool {
 	var list scanner.ErrorList
-	if !errors.As(err, &list) || len(list) == 0 {
-		return diag.Errorf(s.origin.Pos, "syntax error: %v", err)
+	switch {
+	case errors.As(err, &list) && len(list) > 0:
+		s.syntax(list[0], f)
+	case err != nil:
+		f.add(diag.Errorf(s.origin.Pos, "syntax error: %v", err))
+	default:
+		deep := tooDeep(root)
+		if deep == nil {
+			return true
+		}
+		f.add(diag.Errorf(s.pos(deep), "this code is nested more than %d deep", mostNesting).WithHint("split it into steps"))
 	}
-	e := diag.Errorf(s.line(list[0].Pos.Line), "syntax error: %s", list[0].Msg)
-	if strings.Contains(list[0].Msg, "'#'") {
-		return e.WithHint("a comment in code starts with //")
-	}
-	return e.WithHint("code and expressions have Go's syntax")
+	return false
 }
 
+// syntax reports the parser's first error, since the rest tend to follow from it, and every line with a habit of C.
+func (s *source) syntax(first *scanner.Error, f *faults) {
+	const most = 20
+	at, found := min(first.Pos.Line, s.breaks+1), 0
+	own := diag.Errorf(s.line(at), "syntax error: %s", first.Msg)
+	var others []*diag.Error
+	for i, line := range uncommented(s.origin.Value) {
+		switch hint := habitHint(line); {
+		case hint == "":
+		case i+1 == at:
+			own.Hint = hint
+		case found < most:
+			found++
+			others = append(others, diag.Errorf(s.line(i+1), "syntax error in %.60q", strings.TrimSpace(line)).WithHint("%s", hint))
+		}
+	}
+	own.Hint = cmp.Or(own.Hint, "code and expressions have Go's syntax")
+	f.add(own)
+	for _, e := range others {
+		f.add(e)
+	}
+}
+
+// parseFile returns a nil source after a fault.
 func parseFile(t Text, before, after string, f *faults) (*source, []ast.Decl) {
-	s := &source{t, "package p;" + before + t.Value + "\n" + after, token.NewFileSet()}
+	s := newSource(t, "package p;"+before+t.Value+"\n"+after, f)
+	if s == nil {
+		return nil, nil
+	}
 	file, err := parser.ParseFile(s.files, "", s.text, parser.SkipObjectResolution)
-	if err != nil {
-		f.add(s.syntax(err))
-		return s, nil
+	if !s.accept(file, err, f) {
+		return nil, nil
 	}
 	return s, file.Decls
 }
@@ -99,10 +159,9 @@ func parseCode(t Text, f *faults) *function {
 
 // parseFunctions also reports whether the text had Go's syntax.
 func parseFunctions(t Text, f *faults) (map[string]*function, bool) {
-	before := len(f.list)
 	s, decls := parseFile(t, "", "", f)
-	parsed := len(f.list) == before
-	functions := map[string]*function{}
+	parsed := s != nil
+	functions, reserved := map[string]*function{}, builtins()
 	for _, decl := range decls {
 		d, ok := decl.(*ast.FuncDecl)
 		if !ok || d.Body == nil || d.Recv != nil || d.Type.TypeParams != nil {
@@ -110,7 +169,7 @@ func parseFunctions(t Text, f *faults) (map[string]*function, bool) {
 			continue
 		}
 		name := d.Name.Name
-		if _, builtin := builtins()[name]; builtin {
+		if _, builtin := reserved[name]; builtin {
 			f.add(diag.Errorf(s.pos(d), "function %q is built in", name).WithHint("choose another name"))
 			continue
 		}
@@ -138,10 +197,12 @@ func parseFunctions(t Text, f *faults) (map[string]*function, bool) {
 }
 
 func parseExpr(t Text, f *faults) (*source, ast.Expr) {
-	s := &source{t, t.Value, token.NewFileSet()}
+	s := newSource(t, t.Value, f)
+	if s == nil {
+		return nil, nil
+	}
 	e, err := parser.ParseExprFrom(s.files, "", s.text, parser.SkipObjectResolution)
-	if err != nil {
-		f.add(s.syntax(err))
+	if !s.accept(e, err, f) {
 		return s, nil
 	}
 	return s, e

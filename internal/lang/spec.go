@@ -15,12 +15,12 @@ type Text struct {
 
 // Spec is a program as a scenario describes it. Params and Buffers are maps there, kept in order; the key is Name.
 type Spec struct {
-	Params    []Param  `key:"params"`
-	Buffers   []Buffer `key:"buffers"`
-	Kernels   []Kernel `key:"kernels"`
+	Params    []Param  `key:"params" most:"4096"`
+	Buffers   []Buffer `key:"buffers" most:"16384"`
+	Kernels   []Kernel `key:"kernels" most:"16384"`
 	Launches  Text     `key:"launches"`
 	Functions Text     `key:"functions"`
-	Observe   []Text   `key:"observe"`
+	Observe   []Text   `key:"observe" most:"1024"`
 	Final     Text     `key:"final"`
 	// Loader supplies the files that kernels name.
 	Loader Loader
@@ -36,7 +36,7 @@ type Param struct {
 type Buffer struct {
 	Name  string
 	Pos   diag.Pos   // of the name
-	At    Text       `key:"at"`
+	At    Text       `key:"at" case:"any"`
 	Kind  gpu.Kind   `key:"kind"`
 	Type  *num.DType `key:"type"` // nil is u32
 	Count Text       `key:"count"`
@@ -47,16 +47,16 @@ type Buffer struct {
 // Kernel is code for a GPU, for every GPU or for a host thread.
 type Kernel struct {
 	Pos        diag.Pos // of the list item
-	At         Text     `key:"at"`
+	At         Text     `key:"at" case:"any"`
 	Workgroups Text     `key:"workgroups"`
 	Waves      Text     `key:"waves"`
-	Place      []Text   `key:"place"`
+	Place      []Text   `key:"place" most:"4096"`
 	Code       Text     `key:"code"`
 	// A compiled kernel has these in place of Code and Waves.
 	File     Text  `key:"file"`
 	Entry    Text  `key:"entry"`
 	Threads  Text  `key:"threads"`
-	Args     []Arg `key:"args"`
+	Args     []Arg `key:"args" most:"1024"`
 	Shared   Text  `key:"shared"`
 	Optimize Text  `key:"optimize"`
 }

@@ -15,6 +15,9 @@ func (c *compiler) block(list []ast.Stmt) {
 }
 
 func (c *compiler) stmt(s ast.Stmt, name string) {
+	if c.stopped {
+		return
+	}
 	switch s := s.(type) {
 	case nil, *ast.EmptyStmt:
 	case *ast.BlockStmt:
@@ -194,13 +197,19 @@ func (c *compiler) inline(call *ast.CallExpr, fn *function) []operand {
 		args = append(args, c.expr(e))
 	}
 	var fault *diag.Error
-	for s := c.scope; s != nil; s = s.caller {
+	for s, depth := c.scope, 0; s != nil; s, depth = s.caller, depth+1 {
+		if depth == mostCallDepth {
+			fault = c.errorf(call, "calls are nested more than %d deep", mostCallDepth)
+		}
 		if s.fn == fn {
 			fault = c.errorf(call, "%s is called recursively", fn.Name.Name).WithHint("functions are inlined; use a loop")
 		}
 	}
 	if len(args) != len(fn.params) {
 		fault = c.errorf(call, "%s takes %s, not %d", fn.Name.Name, counted(len(fn.params), "argument"), len(args))
+	}
+	if c.stopped {
+		return []operand{poison()}
 	}
 	if fault != nil {
 		return []operand{c.reject(fault)}

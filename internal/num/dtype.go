@@ -35,11 +35,17 @@ func (DType) Names() []string {
 }
 func (t DType) String() string { return t.Names()[t.In(OCP)] }
 
-// Aliases maps the names that rccl-tests uses to ours.
+// Aliases maps the names that rccl-tests, RCCL and frameworks use to ours.
 func (DType) Aliases() map[string]string {
 	return map[string]string{
 		"float": "f32", "half": "f16", "bfloat16": "bf16", "double": "f64", "int8": "i8", "uint8": "u8",
 		"int32": "i32", "uint32": "u32", "int64": "i64", "uint64": "u64",
+		"float16": "f16", "float32": "f32", "float64": "f64", "fp16": "f16", "fp32": "f32", "fp64": "f64", "int": "i32",
+		"f8e4m3": "fp8_e4m3", "f8e5m2": "fp8_e5m2", "float8_e4m3": "fp8_e4m3", "float8_e5m2": "fp8_e5m2",
+		"ncclFloat": "f32", "ncclFloat32": "f32", "ncclHalf": "f16", "ncclFloat16": "f16", "ncclBfloat16": "bf16",
+		"ncclDouble": "f64", "ncclFloat64": "f64", "ncclChar": "i8", "ncclInt8": "i8", "ncclUint8": "u8",
+		"ncclInt": "i32", "ncclInt32": "i32", "ncclUint32": "u32", "ncclInt64": "i64", "ncclUint64": "u64",
+		"ncclFloat8e4m3": "fp8_e4m3", "ncclFloat8e5m2": "fp8_e5m2",
 	}
 }
 

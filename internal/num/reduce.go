@@ -16,6 +16,11 @@ const (
 func (Reduction) Names() []string  { return []string{"sum", "prod", "min", "max", "avg"} }
 func (v Reduction) String() string { return v.Names()[v] }
 
+// Aliases maps RCCL's spellings to ours.
+func (Reduction) Aliases() map[string]string {
+	return map[string]string{"ncclSum": "sum", "ncclProd": "prod", "ncclMin": "min", "ncclMax": "max", "ncclAvg": "avg"}
+}
+
 // Arithmetic is how a kernel reduces the elements of some ranks. Each method works in place, on whole elements.
 type Arithmetic struct {
 	DType     DType

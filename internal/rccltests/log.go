@@ -2,17 +2,14 @@
 package rccltests
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/num"
+	"github.com/collsim/collsim/internal/textfile"
 	"github.com/collsim/collsim/internal/timing"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -70,11 +67,24 @@ type record struct {
 	damage string
 }
 
+// The limits of a log.
+const (
+	maxLines   = 1 << 20
+	maxCommas  = 1 << 22
+	maxColumns = 256  // a wider line is no header or row
+	maxHosts   = 4096 // remembered to part debug output from rows
+	maxReasons = 20   // for leaving rows out
+)
+
 const formsHint = "give the text that a test such as all_reduce_perf prints, or its CSV or JSON file"
 
 // Parse reads a log. One with no usable row is an error that says why.
 func Parse(file string, data []byte) (*Log, error) {
 	text := decodeText(data)
+	if strings.Count(text, "\n")+strings.Count(text, "{") > maxLines || strings.Count(text, ",") > maxCommas {
+		return nil, diag.Errorf(diag.Pos{File: file}, "the log has more than %d lines and JSON objects, or %d commas", maxLines, maxCommas).
+			WithHint("split it, or remove RCCL's debug lines")
+	}
 	raws := readText(text)
 	raws = append(raws, readCSV(text)...)
 	objects, jsonErr := readJSON(text)
@@ -109,17 +119,7 @@ func Parse(file string, data []byte) (*Log, error) {
 
 // decodeText returns UTF-8 with plain line ends and no colours.
 func decodeText(data []byte) string {
-	fallback := unicode.UTF8.NewDecoder()
-	if len(data) >= 4 && data[1] == 0 && data[3] == 0 {
-		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	} else if len(data) >= 4 && data[0] == 0 && data[2] == 0 {
-		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(fallback), data); err == nil {
-		data = decoded
-	}
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return strings.NewReplacer("\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(colour().ReplaceAllString(string(data), ""))
+	return strings.NewReplacer("\ufeff", "", "\u00a0", " ").Replace(colour().ReplaceAllString(string(textfile.Decode(data)), ""))
 }
 
 func (r *rawRun) resolve(file string, skipped *tally) Run {
@@ -180,6 +180,9 @@ type tally struct {
 }
 
 func (t *tally) add(reason string) {
+	if len(t.reasons) >= maxReasons && !slices.Contains(t.reasons, reason) {
+		reason = "for other reasons"
+	}
 	if i := slices.Index(t.reasons, reason); i >= 0 {
 		t.counts[i]++
 		return

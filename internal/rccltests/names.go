@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/decode"
 	"github.com/collsim/collsim/internal/num"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -21,12 +22,10 @@ func RecordName(op proto.Op) string {
 
 // TypeName is a type's name in every form.
 func TypeName(t num.DType) string {
-	for theirs, ours := range t.Aliases() {
-		if ours == t.String() {
-			return theirs
-		}
+	if t >= num.FP8E4M3 {
+		return t.String()
 	}
-	return t.String()
+	return [...]string{"float", "half", "bfloat16", "double", "int8", "uint8", "int32", "uint32", "int64", "uint64"}[t]
 }
 
 // PerRank reports whether the count column of a collective is that of one rank's block.
@@ -48,17 +47,8 @@ func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, 
 
 // lookup finds an enum's value by its name or an alias. It returns the zero value if there is none.
 func lookup[E enum](name string) (value E, ok bool) {
-	if e, has := any(value).(interface{ Aliases() map[string]string }); has {
-		if ours, ok := e.Aliases()[strings.ToLower(name)]; ok {
-			name = ours
-		}
-	}
-	for i, known := range value.Names() {
-		if fold(known) == fold(name) {
-			return E(i), true
-		}
-	}
-	return 0, false
+	i := decode.Index(value, name)
+	return E(max(i, 0)), i >= 0
 }
 
 func integer(text string) (int64, bool) {

@@ -56,7 +56,7 @@ func (f flat) addTo(runs []rawRun, line int) []rawRun {
 func readCSV(text string) (runs []rawRun) {
 	var header []string
 	for i, line := range strings.Split(text, "\n") {
-		if strings.Count(line, ",") < 4 {
+		if commas := strings.Count(line, ","); commas < 4 || commas > maxColumns {
 			continue
 		}
 		reader := csv.NewReader(strings.NewReader(line))

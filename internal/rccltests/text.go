@@ -18,7 +18,8 @@ type textReader struct {
 	runs []rawRun
 	textRun
 	// hosts have been seen to write debug lines, or to hold a device.
-	hosts []string
+	hosts  []string
+	isHost map[string]bool
 	// fields are those of the last row, which a debug line may have broken.
 	fields []string
 	line   int
@@ -37,6 +38,7 @@ type textRun struct {
 
 func readText(text string) []rawRun {
 	t := &textReader{
+		isHost:  map[string]bool{},
 		program: regexp.MustCompile(`\b([a-z_]+)_perf\b`),
 		options: regexp.MustCompile(`nThreads?\s+(\d+)\s+nGpus\s+(\d+)(?:.*graph:\s*(\d+))?`),
 		device:  regexp.MustCompile(`Rank\s+(\d+)\s+(?:Group\s+\d+\s+)?Pid\s+\S+\s+on\s+(\S+)`),
@@ -57,7 +59,8 @@ func (t *textReader) read(number int, line string) {
 	line, wasDebug := t.cutDebug(line)
 	if m := t.row.FindStringSubmatch(line); m != nil {
 		t.endRow()
-		t.fields, t.line = strings.Fields(m[1]), number
+		fields := strings.Fields(m[1])
+		t.fields, t.line = fields[:min(len(fields), maxColumns)], number
 		return
 	}
 	t.heading(line)
@@ -105,8 +108,8 @@ func (t *textReader) cutDebug(line string) (_ string, found bool) {
 }
 
 func (t *textReader) addHost(name string) {
-	if !slices.Contains(t.hosts, name) {
-		t.hosts = append(t.hosts, name)
+	if !t.isHost[name] && len(t.hosts) < maxHosts {
+		t.hosts, t.isHost[name] = append(t.hosts, name), true
 	}
 }
 
@@ -149,7 +152,7 @@ func (t *textReader) heading(line string) {
 			t.nextIfRows()
 			t.name = m[1]
 		}
-	} else if fields := strings.Fields(line); slices.Contains(fields, "algbw") && slices.Contains(fields, "count") {
+	} else if fields := strings.Fields(line); len(fields) <= maxColumns && slices.Contains(fields, "algbw") && slices.Contains(fields, "count") {
 		t.endRow()
 		if len(t.records) > 0 && !t.started {
 			t.next()
@@ -242,6 +245,9 @@ func (t *textReader) endRow() {
 		case "root":
 			base.root = fields[i]
 		case "time", "cputime":
+			if len(t.records) == before+2 { // out of place and in place are all that there is
+				return
+			}
 			rec := base
 			rec.inPlace = t.onlyInPlace || len(t.records) > before
 			rec.readHalf(names[i:], fields[i:])

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/textfile"
 )
 
 // Attachment is a file that a scenario refers to.
@@ -70,13 +71,13 @@ func (f *File) read(path string, fromSet bool) (name string, text []byte, err er
 	case f.Source.Beside != nil:
 		name = filepath.ToSlash(filepath.Join(filepath.Dir(f.Source.Name), path))
 		if text, err = fs.ReadFile(f.Source.Beside, filepath.ToSlash(path)); err != nil {
-			err = fileError(name, err)
+			err = textfile.Error(name, err)
 		}
 		return name, text, err
 	default:
 		name = filepath.Join(f.Source.Dir, path)
 	}
-	text, err = readFile(name)
+	text, err = textfile.Read(name)
 	return name, text, err
 }
 

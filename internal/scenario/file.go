@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -19,6 +20,15 @@ type File struct {
 	faults    error // found while parsing, and reported with those of the scenario
 }
 
+// The limits of a file's variants.
+const (
+	maxCases = 100_000
+	// maxVariantValues bounds the cases and swept values, times the values of the scenario that each one changes.
+	maxVariantValues = 1 << 27
+	// maxFaults is where the search for more faults ends.
+	maxFaults = 200
+)
+
 // Case is a variant of a scenario.
 type Case struct {
 	Pos    diag.Pos
@@ -27,55 +37,6 @@ type Case struct {
 	Expect Expect  `key:"expect"`
 	// MaxLatency is in microseconds; 0 is no bound.
 	MaxLatency float64 `key:"max_latency_us" min:"0.001"`
-}
-
-// Changes give dotted keys new values, in order.
-type Changes []decode.Field
-
-// DecodeNode reads a mapping of dotted keys.
-func (c *Changes) DecodeNode(n *decode.Node) error {
-	if n.Kind != decode.Map && n.Kind != decode.Null {
-		return diag.Errorf(n.Pos, "set must be a mapping, not %s", n.Kind).WithHint("write it as set: {policy.post_send_fence: cheap}")
-	}
-	*c = n.Fields
-	var errs []error
-	for _, f := range n.Fields {
-		if f.Value.Kind == decode.Null && f.Value.Text == "" {
-			errs = append(errs, diag.Errorf(f.Pos, "%s is set to nothing", f.Key).WithHint("give it a value, or null to remove the key"))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// ParseChanges reads the KEY=VALUE arguments of --set.
-func ParseChanges(args []string) (Changes, error) {
-	var changes Changes
-	var errs []error
-	for _, arg := range args {
-		key, text, _ := strings.Cut(arg, "=")
-		pos := diag.Pos{File: "--set " + key}
-		if strings.TrimSpace(text) == "" {
-			errs = append(errs, diag.Errorf(pos, "the value is missing").WithHint("write KEY=VALUE, as in --set ranks=4"))
-			continue
-		}
-		value, err := decode.ParseValue(pos, text)
-		errs = append(errs, err)
-		changes = append(changes, decode.Field{Key: strings.TrimSpace(key), Pos: pos, Value: value})
-	}
-	return changes, errors.Join(errs...)
-}
-
-// apply makes every change that it can.
-func (c Changes) apply(root *decode.Node) (*decode.Node, error) {
-	var errs []error
-	for _, change := range c {
-		if next, err := root.With(change); err != nil {
-			errs = append(errs, err)
-		} else {
-			root = next
-		}
-	}
-	return root, errors.Join(errs...)
 }
 
 // Parse reads a file's YAML and its list of cases. The overrides are applied after whichever case is loaded.
@@ -96,6 +57,7 @@ func parse(src Source, overrides Changes, attached *attachments) (*File, error) 
 	if root.Kind != decode.Map {
 		return nil, diag.Errorf(root.Pos, "a scenario is a mapping of keys, but this file holds %s", root.Kind).WithHint(smallest)
 	}
+	root, repeated := decode.Respell(root, reflect.TypeFor[document]())
 	f := &File{Source: src, root: root, attached: attached}
 	var caseChanges Changes
 	for _, change := range overrides {
@@ -105,7 +67,8 @@ func parse(src Source, overrides Changes, attached *attachments) (*File, error) 
 			f.overrides = append(f.overrides, change)
 		}
 	}
-	f.faults = errors.Join(faults, f.readCases(caseChanges), f.checkVariants())
+	all := decode.Split(faults, repeated, f.readCases(caseChanges), f.checkVariants())
+	f.faults = errors.Join(all[:min(len(all), maxFaults)]...)
 	return f, nil
 }
 
@@ -113,7 +76,9 @@ func parse(src Source, overrides Changes, attached *attachments) (*File, error) 
 func (f *File) readCases(changes Changes) error {
 	root, err := changes.apply(f.root)
 	errs := []error{err}
-	if list := root.Get("cases"); list != nil {
+	if list := root.Get("cases"); list != nil && len(list.Items) > maxCases {
+		errs = append(errs, diag.Errorf(list.Pos, "there are more than %d cases", maxCases))
+	} else if list != nil {
 		errs = append(errs, decode.Under("cases", list, &f.Cases))
 	}
 	seen := map[string]bool{}
@@ -133,16 +98,34 @@ func without(key string) decode.Field { return decode.Field{Key: key, Value: &de
 
 // checkVariants finds misspelt keys and values in the cases and the sweep, whichever of them is to be run.
 func (f *File) checkVariants() error {
-	var errs []error
+	var variants []Changes
 	for _, c := range f.Cases {
-		_, _, err := f.decode(c.Set)
-		errs = append(errs, err)
+		variants = append(variants, c.Set)
 	}
-	_, doc, _ := f.decode(nil) // Load reports the scenario's own faults
+	base, doc, _ := f.decode(nil) // Load reports the scenario's own faults
 	for _, axis := range doc.Sweep {
 		for _, value := range axis.Value.Items {
-			_, _, err := f.decode(Changes{without("sweep"), {Key: axis.Key, Pos: axis.Pos, Value: value}})
-			errs = append(errs, err)
+			variants = append(variants, Changes{{Key: axis.Key, Pos: axis.Pos, Value: value}})
+		}
+	}
+	changes, values := 0, base.Count()
+	for _, v := range variants {
+		changes += max(len(v), 1)
+	}
+	if sweep := base.Get("sweep"); sweep != nil {
+		values -= sweep.Count()
+	}
+	if int64(changes)*int64(values) > maxVariantValues {
+		return diag.Errorf(diag.Pos{File: f.Source.Name}, "%d changes in cases and sweep, times %d values in the scenario, is more than %d",
+			changes, values, maxVariantValues).WithHint("split the file")
+	}
+	var errs []error
+	for _, v := range variants {
+		root, err := slices.Concat(v, f.overrides).apply(f.root)
+		if err = errors.Join(err, decode.Into(root.Since(f.root), &document{}), f.checkAddedParams(root)); err != nil {
+			if errs = append(errs, err); len(errs) == maxFaults {
+				break
+			}
 		}
 	}
 	return errors.Join(errs...)
@@ -185,23 +168,4 @@ func (f *File) Description() string {
 		return n.Text
 	}
 	return ""
-}
-
-// Sweep lists the keys to vary, in the file's order. Each value is a list.
-type Sweep []decode.Field
-
-// DecodeNode reads a mapping of dotted keys to lists.
-func (s *Sweep) DecodeNode(n *decode.Node) error {
-	const hint = "write it as sweep: {topology: [mi300x, mi355x]}"
-	if n.Kind != decode.Map && n.Kind != decode.Null {
-		return diag.Errorf(n.Pos, "sweep must be a mapping, not %s", n.Kind).WithHint(hint)
-	}
-	var errs []error
-	for _, f := range n.Fields {
-		if len(f.Value.Items) == 0 {
-			errs = append(errs, diag.Errorf(f.Pos, "the sweep over %s needs a list of values", f.Key).WithHint(hint))
-		}
-	}
-	*s = n.Fields
-	return errors.Join(errs...)
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/collsim/collsim/internal/decode"
@@ -96,6 +97,8 @@ func (f *File) Load(c *Case) (*Scenario, error) {
 	}
 	if err == nil {
 		err = s.deal(doc, nodes)
+	} else if root.Get("collective") == nil {
+		err = errors.Join(err, s.programFaults(doc, nodes, nodeErr == nil))
 	}
 	if err != nil {
 		return nil, inFileOrder(s.Locate(err))
@@ -115,18 +118,19 @@ func (f *File) decode(changes Changes) (*decode.Node, *document, error) {
 // as it was, and the verdict would answer another question.
 func (f *File) checkAddedParams(root *decode.Node) error {
 	params := root.Get("params")
-	if params == nil {
+	if params == nil || params == f.root.Get("params") {
 		return nil
 	}
 	var declared []string
+	isDeclared := map[string]bool{}
 	if own := f.root.Get("params"); own != nil {
 		for _, p := range own.Fields {
-			declared = append(declared, p.Key)
+			declared, isDeclared[p.Key] = append(declared, p.Key), true
 		}
 	}
 	var errs []error
 	for _, p := range params.Fields {
-		if !slices.Contains(declared, p.Key) && !f.mentions(root, p.Key) {
+		if len(errs) < maxFaults && !isDeclared[p.Key] && !f.mentions(root, p.Key) {
 			errs = append(errs, diag.Unknown(p.Pos, "parameter", p.Key, declared))
 		}
 	}
@@ -141,7 +145,7 @@ func (f *File) mentions(root *decode.Node, name string) bool {
 	}
 	return slices.ContainsFunc(decode.Keys(reflect.TypeFor[lang.Spec]()), func(key reflect.StructField) bool {
 		n := root.Get(key.Name)
-		return n != nil && n.Any(word.MatchString)
+		return n != nil && n.Any(func(text string) bool { return strings.Contains(text, name) && word.MatchString(text) })
 	}) || f.sourceMentions(root, word)
 }
 
@@ -165,6 +169,27 @@ func (s *Scenario) choose(doc *document) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// programFaults finds what is wrong in the kernel text of a scenario that cannot be loaded, so that one run shows
+// all. Where a key of the program is itself at fault it checks only the syntax, since names would seem to be missing.
+func (s *Scenario) programFaults(doc *document, nodes []*topo.Topology, nodesGood bool) error {
+	var all []string
+	for _, key := range decode.Keys(reflect.TypeFor[document]()) {
+		all = append(all, key.Name)
+	}
+	own, program := decode.Keys(reflect.TypeFor[lang.Spec]()), &decode.Node{Kind: decode.Map}
+	for _, f := range s.root.Fields[:min(len(s.root.Fields), maxFaults)] {
+		meant := diag.Nearest(f.Key, all)
+		if slices.ContainsFunc(own, func(key reflect.StructField) bool { return key.Name == meant }) {
+			program.Fields = append(program.Fields, f)
+		}
+	}
+	s.Program = &doc.Spec
+	if !nodesGood || decode.Into(program, &lang.Spec{}) != nil || s.deal(doc, nodes) != nil {
+		return doc.Check(nil)
+	}
+	return doc.Check(s.Cluster.GPUs)
 }
 
 // given lists the keys of a struct that the scenario has.

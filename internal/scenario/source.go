@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/textfile"
 	"github.com/collsim/collsim/scenarios"
 )
 
@@ -24,18 +25,16 @@ type Source struct {
 	Text   []byte
 }
 
-const maxFileSize = 16 << 20
-
 // Read finds one scenario: a path, "-" for stdin, or the name of a built-in one, with or without its folder.
 func Read(arg string, stdin io.Reader) (Source, error) {
 	if arg == "-" {
 		const name = "<stdin>"
-		text, err := readAll(name, stdin)
+		text, err := textfile.ReadFrom(name, stdin)
 		return Source{Name: name, Dir: ".", Text: text}, err
 	}
 	info, statErr := os.Stat(arg)
 	if statErr == nil && !info.IsDir() {
-		text, err := readFile(arg)
+		text, err := textfile.Read(arg)
 		return Source{Name: arg, Dir: filepath.Dir(arg), Text: text}, err
 	}
 	all, err := Builtins()
@@ -54,7 +53,7 @@ func Read(arg string, stdin io.Reader) (Source, error) {
 	case statErr == nil:
 		return Source{}, diag.Errorf(pos, "this is a folder, not a scenario").WithHint("`collsim check` takes folders")
 	case !errors.Is(statErr, fs.ErrNotExist):
-		return Source{}, fileError(arg, statErr)
+		return Source{}, textfile.Error(arg, statErr)
 	}
 	return Source{}, diag.Errorf(pos, "no such file or built-in scenario").
 		WithHint("the nearest built-in is %q; `collsim list` shows them all", diag.Nearest(arg, names))
@@ -75,7 +74,7 @@ func ReadAll(arg string, stdin io.Reader) ([]Source, error) {
 		hidden := below != "." && strings.HasPrefix(path.Base(below), ".")
 		switch {
 		case err != nil:
-			return fileError(file, err)
+			return textfile.Error(file, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case hidden || entry.IsDir() || !isYAML(file):
@@ -116,31 +115,4 @@ func Builtins() ([]Source, error) {
 func isYAML(file string) bool {
 	ext := strings.ToLower(filepath.Ext(file))
 	return ext == ".yaml" || ext == ".yml"
-}
-
-func readFile(file string) ([]byte, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return nil, fileError(file, err)
-	}
-	text, err := readAll(file, f)
-	return text, errors.Join(err, f.Close())
-}
-
-func readAll(name string, r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	if len(text) > maxFileSize {
-		return nil, diag.Errorf(diag.Pos{File: name}, "the file is larger than %d MiB", maxFileSize>>20)
-	}
-	return text, nil
-}
-
-func fileError(file string, err error) error {
-	if e := (*fs.PathError)(nil); errors.As(err, &e) {
-		err = e.Err
-	}
-	return diag.Errorf(diag.Pos{File: file}, "cannot read the file: %v", err)
 }

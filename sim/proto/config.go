@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/decode"
 	"github.com/collsim/collsim/internal/num"
 	"github.com/collsim/collsim/internal/timing"
 	"github.com/collsim/collsim/sim/gpu"
@@ -17,7 +18,7 @@ type Config struct {
 	Collective Params `key:"collective"`
 	Memory     Memory `key:"memory"`
 	Policy     Policy `key:"policy"`
-	Env        Env    `key:"env"`
+	Env        Env    `key:"env" most:"1000"`
 }
 
 // DefaultConfig returns a 1 MiB all-reduce as RCCL ships it.
@@ -38,7 +39,7 @@ type Params struct {
 	Reduce    num.Reduction `key:"reduce"`
 	Root      int           `key:"root" min:"0"`
 	// Fill has one constant for each rank. Without it the data is seeded.
-	Fill       []float64         `key:"fill"`
+	Fill       []float64         `key:"fill" most:"4096"`
 	Launches   int               `key:"launches" min:"1" max:"10000"`
 	FirstStep  uint64            `key:"first_step"`
 	Channels   int               `key:"channels" zero:"auto" min:"1" max:"256"`
@@ -60,14 +61,22 @@ type Memory struct {
 // Env holds RCCL's environment variables, by name.
 type Env map[string]string
 
+// Spell returns a variable's name as RCCL has it.
+func (Env) Spell(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) }
+
 // Size is a number of bytes. As in rccl-tests, K, M and G are powers of 1024, however they are spelled.
 type Size int64
 
 const sizeUnits = "KMGT"
 
-// UnmarshalText reads 4096, 4K, 4KB or 4KiB.
+// UnmarshalText reads 4096, 0x1000, 4K, 4 KB, 4KiB or 1.5M, in any letter case.
 func (s *Size) UnmarshalText(text []byte) error {
 	upper := strings.ToUpper(strings.TrimSpace(string(text)))
+	if n, err := strconv.ParseInt(upper, 0, 64); err == nil && (strings.HasPrefix(upper, "0X") || upper[0] != '0') {
+		upper = strconv.FormatInt(n, 10)
+	} else if number, ok := strings.CutSuffix(upper, "BYTES"); ok {
+		upper = number + "B"
+	}
 	digits := strings.TrimRight(upper, sizeUnits+"IB")
 	unit, scale := upper[len(digits):], 1.0
 	if unit != "" {
@@ -75,7 +84,11 @@ func (s *Size) UnmarshalText(text []byte) error {
 			unit, scale = strings.Replace(unit[1:], "IB", "B", 1), math.Ldexp(1, 10*(i+1))
 		}
 	}
-	x, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	digits = strings.TrimSpace(digits)
+	if err := decode.Ambiguous(digits, scale == 1); err != nil {
+		return err
+	}
+	x, err := strconv.ParseFloat(digits, 64)
 	x *= scale
 	switch {
 	case err != nil || unit != "" && unit != "B" || x < 0 || x != math.Trunc(x):

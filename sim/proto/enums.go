@@ -25,6 +25,10 @@ func (Op) Aliases() map[string]string {
 	return map[string]string{
 		"all_reduce": "allreduce", "all_gather": "allgather", "reduce_scatter": "reducescatter",
 		"all_to_all": "alltoall", "send_recv": "sendrecv",
+		"all_reduce_perf": "allreduce", "all_gather_perf": "allgather", "reduce_scatter_perf": "reducescatter",
+		"broadcast_perf": "broadcast", "reduce_perf": "reduce", "alltoall_perf": "alltoall", "sendrecv_perf": "sendrecv",
+		"ncclAllReduce": "allreduce", "ncclAllGather": "allgather", "ncclReduceScatter": "reducescatter",
+		"ncclBroadcast": "broadcast", "ncclBcast": "broadcast", "bcast": "broadcast", "ncclReduce": "reduce", "ncclAllToAll": "alltoall",
 	}
 }
 
@@ -44,6 +48,11 @@ const (
 func (Protocol) Names() []string  { return []string{"auto", "ll", "ll128", "simple", "gin"} }
 func (v Protocol) String() string { return v.Names()[v] }
 
+// Aliases maps RCCL's spellings to ours.
+func (Protocol) Aliases() map[string]string {
+	return map[string]string{"NCCL_PROTO_LL": "ll", "NCCL_PROTO_LL128": "ll128", "NCCL_PROTO_SIMPLE": "simple"}
+}
+
 // Algorithm is the pattern in which ranks talk.
 type Algorithm uint8
 
@@ -57,6 +66,11 @@ const (
 // Names lists the spellings, by value.
 func (Algorithm) Names() []string  { return []string{"auto", "ring", "tree"} }
 func (v Algorithm) String() string { return v.Names()[v] }
+
+// Aliases maps RCCL's spellings to ours.
+func (Algorithm) Aliases() map[string]string {
+	return map[string]string{"NCCL_ALGO_RING": "ring", "NCCL_ALGO_TREE": "tree"}
+}
 
 // Transport is what joins two ranks of one node.
 type Transport uint8

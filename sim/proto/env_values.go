@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/collsim/collsim/internal/decode"
 )
 
 const (
@@ -79,7 +81,7 @@ func readAllowed[T fmt.Stringer](into *map[Op][]T, all []T) reader {
 				general = allowed
 				continue
 			}
-			op := slices.Index(AllReduce.Names(), strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name), "_", "")))
+			op := decode.Index(AllReduce, strings.TrimSpace(name))
 			if op < 0 {
 				return fmt.Sprintf("one of %v before a colon", AllReduce.Names())
 			}
@@ -114,12 +116,13 @@ func readRings(into *[]*ring, ranks int) reader {
 		want := fmt.Sprintf("each rank from 0 to %d once in every ring, with spaces between ranks and | between rings", ranks-1)
 		for text := range strings.SplitSeq(value, "|") {
 			var order []int
+			seen := make([]bool, ranks)
 			for _, field := range strings.Fields(text) {
 				rank, err := strconv.Atoi(field)
-				if err != nil || rank < 0 || rank >= ranks || slices.Contains(order, rank) {
+				if err != nil || rank < 0 || rank >= ranks || seen[rank] {
 					return want
 				}
-				order = append(order, rank)
+				order, seen[rank] = append(order, rank), true
 			}
 			if len(order) != ranks {
 				return want
