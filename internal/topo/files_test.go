@@ -121,15 +121,19 @@ func FuzzParse(f *testing.F) {
 			f.Add(text)
 		}
 	}
+	builtins, err := Builtins()
+	if err != nil {
+		f.Fatal(err)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, err := Parse("f", []byte(text))
+		got, err := parseAny("f", []byte(text), builtins)
 		if err != nil {
 			return
 		}
 		if _, err := Deal([]*Topology{got}, 0, 0); err != nil {
 			t.Fatal(err)
 		}
-		again, err := Parse("g", got.Encode())
+		again, err := parseAny("g", got.Encode(), builtins)
 		if err != nil {
 			t.Fatalf("%v, in:\n%s", err, got.Encode())
 		}

@@ -87,6 +87,10 @@ func Parse(file string, data []byte) (*Topology, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseAny(file, data, builtins)
+}
+
+func parseAny(file string, data []byte, builtins []*Topology) (*Topology, error) {
 	if text := bytes.TrimSpace(data); strings.EqualFold(filepath.Ext(file), ".xml") ||
 		bytes.HasPrefix(text, []byte("<")) && !bytes.HasPrefix(text, []byte("<<")) {
 		return parseRCCL(file, data, builtins)

@@ -44,6 +44,7 @@ func parseRCCL(file string, data []byte, builtins []*Topology) (*Topology, error
 	d.Description = "RCCL's topology XML, with the timing of " + d.base.Name
 	d.GPUs, d.Calibrated = len(d.gpus), nil
 	d.XGMI.Hives = hives
+	d.notes = maps.Clone(d.notes)
 	maps.DeleteFunc(d.notes, func(key, _ string) bool { return !strings.HasPrefix(key, "timing.") })
 	d.readRates()
 	d.readNICs()
