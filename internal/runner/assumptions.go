@@ -106,7 +106,7 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 	opts.Mode, opts.Effort, opts.Schedules, opts.States, opts.Progress = verify.Auto, verify.Glance, 0, 0, nil
 	if failed {
 		// The same seed and as many schedules would find the same failure, if it were still there.
-		opts.Scout = 2 * r.Schedules
+		opts.Scout = 2 * r.FoundAfter
 	}
 
 	alts := slices.DeleteFunc(alternatives(), func(alt alternative) bool { return !j.worthTrying(alt, failed) })

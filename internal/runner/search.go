@@ -117,7 +117,7 @@ func (j *Job) searchSlices(ctx context.Context, r *Result, whole subject) (subje
 			found := verify.Search(ctx, program, opts)
 			r.addStages(at, &found)
 			if found.Verdict.Failed() {
-				r.Verdict, r.Failure, r.Shape, r.Reduced = found.Verdict, found.Failure, shape, true
+				r.Verdict, r.Failure, r.FoundAfter, r.Shape, r.Reduced = found.Verdict, found.Failure, found.FoundAfter, shape, true
 				return at, nil
 			}
 			if found.Exhaustive {

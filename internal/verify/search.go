@@ -122,6 +122,9 @@ func (s *search) sample(schedules int, work int64) {
 		if ran := int64(out.Count - s.result.Schedules); ran > 0 {
 			s.result.Costly = (s.machine.Work()-start)/ran > Modest.budget().sampleWork
 		}
+		if out.Finding > s.worst.Finding {
+			s.result.FoundAfter = s.sampler.FoundAfter
+		}
 		s.note(out)
 		s.result.Schedules = out.Count
 	}
@@ -152,6 +155,9 @@ func (s *search) exhaust(limits engine.Limits) engine.Stop {
 			}
 		},
 	}.Run(s.ctx, s.machine)
+	if out.Finding > s.worst.Finding {
+		s.result.FoundAfter = s.result.Schedules
+	}
 	s.note(out)
 	s.result.States = out.Count
 	if s.result.Exhaustive = out.Stop == engine.Complete && out.Finding != engine.Fails; s.result.Exhaustive {

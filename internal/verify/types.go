@@ -81,6 +81,8 @@ type Result struct {
 	Exhaustive bool
 	Schedules  int
 	States     int
+	// FoundAfter is how many schedules it took to find the failure. After a stall or a hang, more are tried.
+	FoundAfter int
 	// Costly says that a single schedule is more than a Glance can afford.
 	Costly bool
 	// Limit says what stopped a search that could not be finished.

@@ -15,6 +15,8 @@ type Sampler struct {
 	MostSteps int
 	MostWork  int64
 	MostBytes int64
+	// FoundAfter is the number of the schedule that gave the worst finding.
+	FoundAfter int
 
 	sys          System
 	planner      *planner
@@ -87,7 +89,7 @@ const (
 
 func (s *Sampler) found(f Finding, path []ID) {
 	if f > s.out.Finding {
-		s.out.Finding, s.out.Path = f, slices.Clone(path)
+		s.out.Finding, s.out.Path, s.FoundAfter = f, slices.Clone(path), s.out.Count+1
 	}
 }
 
