@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/collsim/collsim/internal/decode"
 )
 
 // readNotes collects the comment at the end of each line, by dotted key.
@@ -17,7 +19,7 @@ func readNotes(data []byte) map[string]string {
 	walk = func(prefix string, n *yaml.Node) {
 		for i := 0; n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
 			key, value := n.Content[i], n.Content[i+1]
-			name := prefix + strings.ReplaceAll(strings.ToLower(key.Value), "-", "_")
+			name, _ := decode.RespellKey(prefix+key.Value, reflect.TypeFor[Topology]())
 			notes[name] = strings.TrimLeft(key.LineComment+value.LineComment, "# ")
 			walk(name+".", value)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func Find(pos diag.Pos, name string) (*Topology, error) {
 func find(all []*Topology, name string) *Topology {
 	arch, isArch := findArch(name)
 	for _, t := range all {
-		if strings.EqualFold(t.Name, strings.ReplaceAll(name, "_", "-")) || isArch && t.Arch == arch.Name {
+		if decode.Fold(t.Name) == decode.Fold(name) || isArch && t.Arch == arch.Name {
 			return t
 		}
 	}
@@ -110,6 +111,8 @@ func parse(file string, data []byte, builtins []*Topology) (*Topology, error) {
 		Extends string `key:"extends"`
 		Topology
 	}
+	root, repeated := decode.Respell(root, reflect.TypeOf(doc))
+	err = errors.Join(err, repeated)
 	t := &doc.Topology
 	t.XGMI.Links = 1
 	var base *Topology
