@@ -50,6 +50,7 @@ func New(s *scenario.Scenario) (_ *Job, err error) {
 	if err != nil {
 		return nil, s.Locate(err)
 	}
+	j.Warnings = append(j.Warnings, s.Cluster.Warnings()...)
 	j.Settings = append(j.Settings, assumeSettings(s)...)
 	j.Settings = append(j.Settings, setting("explore.seed", s.Explore.Seed))
 	return j, nil
