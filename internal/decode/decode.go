@@ -74,7 +74,11 @@ func (d *decoder) shaped(n *Node, want Kind, at place) bool {
 	if n.Kind == want || n.Kind == Null && want != Scalar {
 		return true
 	}
-	d.fail(diag.Errorf(at.pos, "%s must be %s, not %s", at, want, n.Kind))
+	e := diag.Errorf(at.pos, "%s must be %s, not %s", at, want, n.Kind)
+	if strings.Contains(n.Text, noBreakSpace) {
+		e.Hint = noBreakHint
+	}
+	d.fail(e)
 	return false
 }
 
@@ -229,6 +233,8 @@ func (p place) unknownKey(f Field, keys []reflect.StructField) error {
 	}
 	first, rest, dotted := strings.Cut(f.Key, ".")
 	switch {
+	case strings.Contains(f.Key, noBreakSpace):
+		return e.WithHint(noBreakHint)
 	case f.Value.Kind == Null && strings.IndexAny(f.Key, "0123456789") == 0:
 		return e.WithHint("inside { } a comma ends a value: write a number with no commas")
 	case f.Value.Kind == Null && strings.ContainsAny(f.Key, ":="):

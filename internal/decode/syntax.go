@@ -10,6 +10,12 @@ import (
 	"github.com/collsim/collsim/internal/diag"
 )
 
+// Text that is pasted from a web page often has these, and YAML takes them for letters.
+const (
+	noBreakSpace = "\u00a0"
+	noBreakHint  = "it has a no-break space (U+00A0); type a plain space in its place"
+)
+
 var (
 	yamlLine      = regexp.MustCompile(`^line (\d+): `)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
@@ -35,6 +41,9 @@ func syntaxError(err error, data []byte, at func(int) diag.Pos) error {
 	if tab > 0 && (strings.Contains(text, "tab character") || tab == max(line, 1) && strings.Contains(text, "cannot start any token")) {
 		return diag.Errorf(at(tab), "not valid YAML: this line is indented with a tab").WithHint("indent with spaces")
 	}
+	if find(func(l []byte) bool { return bytes.HasPrefix(l, []byte("```")) }) > 0 && strings.Contains(text, "cannot start any token") {
+		return diag.Errorf(at(max(line, 1)), "not valid YAML: %s", text).WithHint("remove the ``` lines of Markdown")
+	}
 	if m := unknownAnchor.FindStringSubmatch(text); m != nil {
 		line = find(func(l []byte) bool { return bytes.Contains(l, []byte("*"+m[1])) })
 		return diag.Errorf(at(line), "the alias *%s has no anchor", m[1]).WithHint("write &%s before a value above it", m[1])
@@ -44,6 +53,9 @@ func syntaxError(err error, data []byte, at func(int) diag.Pos) error {
 			return bytes.ContainsFunc(l, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 		})
 		return diag.Errorf(at(line), "not valid YAML: it holds a control character").WithHint("save it as plain text")
+	}
+	if before, _, found := bytes.Cut(data, []byte(":"+noBreakSpace)); found {
+		return diag.Errorf(at(1+bytes.Count(before, []byte("\n"))), "not valid YAML: %s", text).WithHint(noBreakHint)
 	}
 	return diag.Errorf(at(line), "not valid YAML: %s", text).
 		WithHint("indent with spaces, close every bracket, and quote text that holds ': ' or ' #'")

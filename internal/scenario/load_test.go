@@ -53,6 +53,9 @@ func TestRefusals(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"collective:\n  size: 1,024":                                       `f:2: collective.size: "1,024" is ambiguous`,
+		"collective:\n\u00a0 op: reduce":                                   "no-break space",
+		"ranks:\u00a02\nxcds: 1":                                           "no-break space",
+		"```yaml\nranks: 2\n```":                                           "Markdown",
 		"collective: {size: 1.000}":                                        "ambiguous",
 		"collective: {size: 1,024}":                                        "a comma ends a value",
 		"collective: {in_place: yes}":                                      "YAML 1.1",
