@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -43,7 +42,7 @@ func ReadFrom(name string, r io.Reader) ([]byte, error) {
 // Decode returns text as UTF-8 with no byte order mark, and with LF for CRLF or CR. It takes UTF-16 by its mark or,
 // if it has none, by the zero bytes of its first two characters. Bytes that are not UTF-8 become U+FFFD.
 func Decode(data []byte) []byte {
-	var unmarked encoding.Encoding = unicode.UTF8
+	unmarked := unicode.UTF8
 	switch {
 	case len(data) < 4:
 	case data[1] == 0 && data[3] == 0:
