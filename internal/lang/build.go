@@ -127,6 +127,10 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 		}
 		k := b.kernel(&spec.Kernels[i])
 		b.kernels = append(b.kernels, k)
+		if k.workgroups*k.waves > mostInGrid {
+			b.add(diag.Errorf(k.spec.Pos, "the kernel has more than %d waves", mostInGrid).WithHint("lower workgroups, waves or threads"))
+			break
+		}
 		if waves += b.launches * k.workgroups * k.waves * int64(len(k.places)); waves > mostInAll {
 			b.add(diag.Errorf(k.spec.Pos, "the program starts more than %d waves", mostInAll).WithHint("lower launches, workgroups or waves"))
 			break

@@ -13,9 +13,13 @@ func (j *Job) Listing() (*Listing, error) {
 	s := j.Scenario
 	l := &Listing{Resolved: j.Resolved}
 	if j.collective != nil {
-		_, shape, err := j.collective.Program(proto.Reduced)
+		at := sliceSubject(j.collective.Searchable())
+		_, shape, err := at.build(s.Assume)
 		if err != nil {
 			return nil, s.Locate(err)
+		}
+		if at.name != "" {
+			shape += cutShort
 		}
 		l.Instance, l.Waves = Instance{Reduced: true, Shape: shape}, j.collective.Listing()
 		return l, nil

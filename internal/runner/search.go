@@ -27,6 +27,9 @@ type subject struct {
 	scale      proto.Scale
 }
 
+// cutShort follows the shape of a slice that stands in for the whole.
+const cutShort = " (too many ranks to search them all)"
+
 func sliceSubject(s proto.Slice) subject { return subject{name: s.Name, collective: s.Collective} }
 
 // subject returns what the search begins with. Only an exhaustive or full-size one insists on every rank.
@@ -79,7 +82,7 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 	r.Result = verify.Search(ctx, program, j.options(""))
 	r.addStages(at, &r.Result)
 	if at.name != "" {
-		r.Exhaustive, r.Shape = false, r.Shape+" (too many ranks to search them all)"
+		r.Exhaustive, r.Shape = false, r.Shape+cutShort
 		if explore.Mode == verify.Exhaustive && r.Verdict == verify.Pass {
 			r.Verdict, r.Limit = verify.Inconclusive, "only "+at.name+" could be searched"
 		}

@@ -42,7 +42,7 @@ func ParseAxes(args []string) (scenario.Sweep, error) {
 		}
 		axes, errs = append(axes, decode.Field{Key: strings.TrimSpace(key), Pos: pos, Value: values}), append(errs, err)
 	}
-	return axes, errors.Join(errs...)
+	return axes.Respelled(), errors.Join(errs...)
 }
 
 // New joins a file's own sweep with more axes. An override pins an axis of the file to its one value, and an axis
