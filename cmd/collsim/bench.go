@@ -16,7 +16,7 @@ import (
 	"github.com/collsim/collsim/internal/report"
 	"github.com/collsim/collsim/internal/runner"
 	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/proto"
 )
 
@@ -158,9 +158,9 @@ func (f *benchFlags) prepare(cmd *cobra.Command, input *inputFlags, arg string, 
 		set("ngpus", "ranks", strconv.Itoa(each*len(job.Scenario.Cluster.Nodes)))
 	}
 	if f.graph > 0 {
-		set("cudagraph", "collective.launch_mode", timing.Graph.String())
-	} else if f.gpus > 1 && job.Params.LaunchMode == timing.MPI {
-		set("ngpus", "collective.launch_mode", timing.OneThread.String())
+		set("cudagraph", "collective.launch_mode", script.Graph.String())
+	} else if f.gpus > 1 && job.Params.LaunchMode == script.MPI {
+		set("ngpus", "collective.launch_mode", script.OneThread.String())
 	}
 	changes = append(changes, overrides...)
 	set("maxbytes", "collective.size", largest.String())

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/topo"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -50,7 +50,7 @@ func TestFitRecoversAKnownMachine(t *testing.T) {
 	}
 
 	loaded := must(topo.Parse("fitted.yaml", got.Encode()))
-	if loaded.Timing != got.Timing || !slices.Equal(loaded.Calibrated, []timing.Regime{timing.XGMISimple}) {
+	if loaded.Timing != got.Timing || !slices.Equal(loaded.Calibrated, []script.Regime{script.XGMISimple}) {
 		t.Errorf("the file does not hold the fit:\n%s", got.Encode())
 	}
 	for key, fitted := range map[string]bool{"timing.xgmi_gbps": true, "timing.sdma_packet_ns": false} {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/collsim/collsim/internal/num"
 	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/timing"
 	"github.com/collsim/collsim/internal/topo"
 	"github.com/collsim/collsim/sim/gpu"
@@ -32,7 +33,7 @@ type Sample struct {
 	Nodes, Ranks int
 	// Bytes is the size column of rccl-tests.
 	Bytes   int64
-	Launch  timing.LaunchMode
+	Launch  script.LaunchMode
 	InPlace bool
 	US      float64
 	// Weight is its say in the fit; 0 means 1.

@@ -10,7 +10,7 @@ import (
 const (
 	mostWorkgroups = 4096
 	mostWaves      = 64
-	mostInGrid = 1 << 14 // waves: a schedule's time grows with their square
+	mostInGrid     = 1 << 14 // waves: a schedule's time grows with their square
 	mostLaunches   = 1 << 16
 	mostInAll      = 1 << 17   // waves, over all launches
 	mostBytes      = 256 << 20 // in all buffers together

@@ -9,8 +9,8 @@ import (
 
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/num"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/textfile"
-	"github.com/collsim/collsim/internal/timing"
 	"github.com/collsim/collsim/sim/proto"
 )
 
@@ -30,7 +30,7 @@ type Run struct {
 	HasOp, Guessed bool
 	// Ranks counts GPUs. It and Nodes are zero if the log does not tell.
 	Ranks, Nodes int
-	Launch       timing.LaunchMode
+	Launch       script.LaunchMode
 	Rows         []Row
 }
 
@@ -51,7 +51,7 @@ type Row struct {
 type rawRun struct {
 	name         string
 	ranks, nodes int
-	launch       timing.LaunchMode
+	launch       script.LaunchMode
 	records      []record
 }
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/script"
 )
 
 // flat is a CSV row or a flat JSON object, by folded key.
@@ -29,10 +29,10 @@ func (f flat) addTo(runs []rawRun, line int) []rawRun {
 	if perNode := small(f["rankspernode"]); perNode > 0 && processes > perNode {
 		run.nodes = max(run.nodes, processes/perNode)
 	}
-	if mode, ok := lookup[timing.LaunchMode](f["launch"]); ok {
+	if mode, ok := lookup[script.LaunchMode](f["launch"]); ok {
 		run.launch = mode
 	} else if each > 1 {
-		run.launch = timing.OneThread
+		run.launch = script.OneThread
 	}
 	rec := record{
 		line: line, dtype: f["type"], redop: f["redop"], root: f["root"], inPlace: f["inplace"] == "1" || f["inplace"] == "true",
@@ -178,9 +178,9 @@ func readNested(source string, line int) (run rawRun, fault error) {
 	}
 	gpus := cmp.Or(doc.Config.NGPUs, find(`(?:-g|--ngpus)[", =]*(\d+)`, doc.Args))
 	if cmp.Or(doc.Config.Graph, find(`-G[", ]*(\d+)`, doc.Args)).number() > 0 {
-		run.launch = timing.Graph
+		run.launch = script.Graph
 	} else if gpus.number() > 1 {
-		run.launch = timing.OneThread
+		run.launch = script.OneThread
 	}
 	hosts := map[scalar]bool{}
 	for _, d := range doc.Config.Devices {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/proto"
 )
 
@@ -133,11 +133,11 @@ func (t *textReader) heading(line string) {
 		if t.nextIfRows(); t.started { // the run before it printed no row
 			t.hostOf = nil
 		}
-		t.started, t.gpusPerProcess, t.launch = true, small(m[1])*small(m[2]), timing.MPI
+		t.started, t.gpusPerProcess, t.launch = true, small(m[1])*small(m[2]), script.MPI
 		if small(m[3]) > 0 {
-			t.launch = timing.Graph
+			t.launch = script.Graph
 		} else if small(m[2]) > 1 {
-			t.launch = timing.OneThread
+			t.launch = script.OneThread
 		}
 	} else if m := t.device.FindStringSubmatch(line); m != nil {
 		if t.nextIfRows(); t.hostOf == nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/collsim/collsim/internal/rccltests"
 	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/proto"
 )
 
@@ -67,7 +67,7 @@ func Basis(calibrated bool) string {
 
 // gpusPerProcess is the -g of the run that a bench stands for.
 func gpusPerProcess(b *runner.Bench) int {
-	if b.Params.LaunchMode == timing.OneThread {
+	if b.Params.LaunchMode == script.OneThread {
 		return len(b.Scenario.Cluster.GPUs) / len(b.Scenario.Cluster.Nodes)
 	}
 	return 1
@@ -89,7 +89,7 @@ func (pg *page) benchHeader(b *runner.Bench, t Table) {
 	}
 	each := gpusPerProcess(b)
 	pg.line(fmt.Sprintf("# nThread 1 nGpus %d minBytes %d maxBytes %d step: %s warmup iters: 0 iters: %d agg iters: 1 validation: 0 graph: %d",
-		each, t.MinBytes, t.MaxBytes, step, b.Params.Launches, bit(b.Params.LaunchMode == timing.Graph)))
+		each, t.MinBytes, t.MaxBytes, step, b.Params.Launches, bit(b.Params.LaunchMode == script.Graph)))
 	first, asked := b.Rows[0].Params, b.Scenario.Collective.Collective
 	if env := b.Scenario.Collective.Env; asked.Protocol != proto.ProtocolAuto || env["NCCL_PROTO"] != "" &&
 		!slices.ContainsFunc(b.Rows, func(p runner.Point) bool { return p.Params.Protocol != first.Protocol }) {

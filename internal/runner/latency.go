@@ -6,7 +6,6 @@ import (
 
 	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/timing"
-	"github.com/collsim/collsim/sim/engine"
 	"github.com/collsim/collsim/sim/proto"
 )
 
@@ -28,16 +27,14 @@ type Share struct {
 	US    float64
 }
 
-func microseconds(t engine.Time) float64 { return float64(t) / 1e6 }
-
 // add counts a run in, multiplied by a factor.
 func (l *Latency) add(run timing.Result, factor float64) {
 	if l.Breakdown == nil {
 		l.Breakdown = make([]Share, len(run.Breakdown))
 	}
-	l.US += factor * microseconds(run.Total)
+	l.US += factor * run.Total.Microseconds()
 	for phase, t := range run.Breakdown {
-		l.Breakdown[phase] = Share{timing.Phase(phase), l.Breakdown[phase].US + factor*microseconds(t)}
+		l.Breakdown[phase] = Share{timing.Phase(phase), l.Breakdown[phase].US + factor*t.Microseconds()}
 	}
 }
 

@@ -47,7 +47,7 @@ func (b *timelineBuilder) add(device, lane string, s timing.Span) {
 		i, b.index[[2]string{device, lane}] = len(b.Lanes), len(b.Lanes)
 		b.Lanes = append(b.Lanes, Lane{Device: device, Name: lane})
 	}
-	b.Lanes[i].Spans = append(b.Lanes[i].Spans, Span{s.Step, s.Phase, microseconds(s.Start), microseconds(s.End)})
+	b.Lanes[i].Spans = append(b.Lanes[i].Spans, Span{s.Step, s.Phase, s.Start.Microseconds(), s.End.Microseconds()})
 }
 
 // Timeline runs the job by the clock, and records it.

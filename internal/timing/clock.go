@@ -3,6 +3,7 @@ package timing
 import (
 	"math"
 
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/engine"
 )
 
@@ -51,7 +52,7 @@ type costs struct {
 	narrow                                            float64
 }
 
-func costsOf(p Params, mode LaunchMode) costs {
+func costsOf(p Params, mode script.LaunchMode) costs {
 	ns := func(x float64) engine.Time { return engine.Time(math.Round(x * float64(engine.Nanosecond))) }
 	us := func(x float64) engine.Time { return ns(1000 * x) }
 	c := costs{
@@ -64,9 +65,9 @@ func costsOf(p Params, mode LaunchMode) costs {
 		flushRequest: ns(p.ProxyFlushNS), scan: paceOf(p.ProxyScanGBps), wave: paceOf(p.WaveGBps), narrow: p.NarrowEfficiency,
 	}
 	switch mode {
-	case Graph:
+	case script.Graph:
 		c.launch = us(p.GraphLaunchUS)
-	case OneThread:
+	case script.OneThread:
 		c.enqueue = us(p.EnqueueUS)
 	}
 	return c

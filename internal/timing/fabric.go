@@ -62,7 +62,7 @@ func (n Node) check() error {
 	return n.Params.Check()
 }
 
-func newFabric(n Node, mode LaunchMode) *fabric {
+func newFabric(n Node, mode script.LaunchMode) *fabric {
 	p := n.Params
 	f := &fabric{
 		costs: costsOf(p, mode), gpus: n.GPUs, nics: n.NICs, cus: n.CUs,

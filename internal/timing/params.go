@@ -2,6 +2,7 @@ package timing
 
 import (
 	"fmt"
+	"github.com/collsim/collsim/internal/script"
 	"math"
 	"reflect"
 )
@@ -83,7 +84,7 @@ func (p Params) Check() error {
 type Node struct {
 	Params Params
 	// Calibrated lists the kinds of run to whose measurements Params were fitted.
-	Calibrated []Regime
+	Calibrated []script.Regime
 
 	GPUs int
 	CUs  int // of each GPU

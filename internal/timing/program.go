@@ -50,7 +50,7 @@ func RunProgram(p *gpu.Program, node Node, record func(who string, s Span)) (*Re
 		booked: map[engine.ID]*errand{}, begun: map[engine.ID]clock{}, issued: map[int32]issued{},
 		free: map[*server]engine.Time{}, l2Free: map[int]engine.Time{},
 	}
-	if err := r.build([]Node{node}, MPI); err != nil {
+	if err := r.build([]Node{node}, script.MPI); err != nil {
 		return nil, err
 	}
 	var steps []engine.Step

@@ -108,7 +108,7 @@ func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
 }
 
 // build lays the plan's GPUs and buffers out on the nodes.
-func (r *run) build(nodes []Node, mode LaunchMode) error {
+func (r *run) build(nodes []Node, mode script.LaunchMode) error {
 	r.hosts = make([]site, len(nodes))
 	for i, n := range nodes {
 		if err := n.check(); err != nil {

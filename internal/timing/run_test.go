@@ -127,7 +127,7 @@ func TestTheLastWavesFenceOverlapsTheFirstWavesPoll(t *testing.T) {
 }
 
 func TestLaunches(t *testing.T) {
-	for mode, want := range map[LaunchMode]engine.Time{MPI: 2 * begin, Graph: 6 * us, OneThread: 8*4*us + begin} {
+	for mode, want := range map[script.LaunchMode]engine.Time{script.MPI: 2 * begin, script.Graph: 6 * us, script.OneThread: 8*4*us + begin} {
 		r := newRig(1)
 		r.opts.Launch = mode
 		r.add(3).Launch = 1

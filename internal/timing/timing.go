@@ -3,26 +3,13 @@
 package timing
 
 import (
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/engine"
 )
 
-// LaunchMode is how the host starts kernels.
-type LaunchMode uint8
-
-// The launch modes.
-const (
-	MPI       LaunchMode = iota // a process for each GPU
-	OneThread                   // one thread for the GPUs of a node
-	Graph                       // replay of a captured graph
-)
-
-// Names lists the spellings, by value.
-func (LaunchMode) Names() []string  { return []string{"mpi", "one_thread", "graph"} }
-func (m LaunchMode) String() string { return m.Names()[m] }
-
 // Options are the choices of a run that are in neither the plan nor the topology.
 type Options struct {
-	Launch LaunchMode
+	Launch script.LaunchMode
 	// Trace, if set, is called for each instruction that took time. Each wave's calls come in order.
 	Trace func(Span)
 }

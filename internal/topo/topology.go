@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/timing"
 )
 
@@ -25,7 +26,7 @@ type Topology struct {
 	PCIe PCIe `key:"pcie"`
 	NICs NICs `key:"nics"`
 	// Calibrated lists the kinds of run to whose measurements Timing was fitted.
-	Calibrated []timing.Regime `key:"calibrated"`
+	Calibrated []script.Regime `key:"calibrated"`
 	Timing     timing.Params   `key:"timing"`
 	// Warnings say where the model is simpler than the file that it was read from.
 	Warnings []string

@@ -54,9 +54,6 @@ type slot[E any] struct {
 // Now is the time of the last event popped.
 func (q *Queue[E]) Now() Time { return q.now }
 
-// Len counts the events that wait.
-func (q *Queue[E]) Len() int { return q.size }
-
 // Push adds an event. It panics if at is before Now.
 func (q *Queue[E]) Push(at Time, event E) {
 	if at < q.now {

@@ -38,8 +38,8 @@ func TestQueueAgreesWithAPlainList(t *testing.T) {
 					first = i
 				}
 			}
-			if want := plain[first]; got != want.id || q.Now() != want.at || q.Len() != len(plain)-1 {
-				t.Fatalf("seed %d: popped %d at %d, leaving %d; want %v", seed, got, q.Now(), q.Len(), want)
+			if want := plain[first]; got != want.id || q.Now() != want.at || q.size != len(plain)-1 {
+				t.Fatalf("seed %d: popped %d at %d, leaving %d; want %v", seed, got, q.Now(), q.size, want)
 			}
 			plain = append(plain[:first], plain[first+1:]...)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/collsim/collsim/internal/decode"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/sim/gpu"
 )
 
@@ -48,7 +48,7 @@ type Params struct {
 	GDR        Switch            `key:"gdr"`
 	Registered bool              `key:"registered"`
 	InPlace    bool              `key:"in_place"`
-	LaunchMode timing.LaunchMode `key:"launch_mode"`
+	LaunchMode script.LaunchMode `key:"launch_mode"`
 }
 
 // Memory says how each sort of buffer was allocated.

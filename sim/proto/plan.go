@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/internal/timing"
 )
 
 // backToBack is how many launches rccl-tests times, by default, to give the mean of one.
@@ -100,7 +99,7 @@ func (c *Collective) fewerLaunches(allowed bool) []sample {
 		k = backToBack / 2
 	case c.pipelined():
 		k = 1
-	case c.params.LaunchMode != timing.OneThread:
+	case c.params.LaunchMode != script.OneThread:
 		return []sample{{1, float64(n)}}
 	}
 	if n <= 3*k {

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/calibrate"
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/script"
 	"github.com/collsim/collsim/internal/topo"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -74,7 +74,7 @@ func Samples(arch string) ([]calibrate.Sample, error) {
 // otherKernels reports whether RCCL seems to have run MSCCL or, in a graph, MSCCL++.
 func otherKernels(arch string, s calibrate.Sample) bool {
 	return arch == "gfx942" && s.Nodes == 1 && s.Op == proto.AllReduce && s.Bytes <= 16<<20 &&
-		(s.Bytes >= 1<<10 || s.Launch == timing.Graph)
+		(s.Bytes >= 1<<10 || s.Launch == script.Graph)
 }
 
 func parse(field func(string) string) (calibrate.Sample, error) {
@@ -104,6 +104,6 @@ func parse(field func(string) string) (calibrate.Sample, error) {
 	s.Op = proto.Op(index(s.Op.Names(), strings.ReplaceAll(field("collective"), "_", "")))
 	s.Protocol = proto.Protocol(index(s.Protocol.Names(), field("protocol")))
 	s.Algorithm = proto.Algorithm(index(s.Algorithm.Names(), notes["algo"]))
-	s.Launch = timing.LaunchMode(index(s.Launch.Names(), notes["launch"]))
+	s.Launch = script.LaunchMode(index(s.Launch.Names(), notes["launch"]))
 	return s, errors.Join(errs...)
 }

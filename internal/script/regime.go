@@ -1,9 +1,9 @@
-package timing
+package script
 
 // Regime is a kind of run that measurements can stand behind: its slowest transport, and its protocol.
 type Regime uint8
 
-// The regimes. Each transport has LL, LL128 and Simple, in that order.
+// The regimes. Slower transports come later.
 const (
 	OneRank Regime = iota
 	XGMILL
