@@ -99,7 +99,7 @@ func (c *Collective) warn(format string, args ...any) {
 
 func (c *Collective) nodes() int { return c.gpus[len(c.gpus)-1].Node + 1 }
 
-func (c *Collective) gdr() bool { return c.params.GDR != False }
+func (c *Collective) gdr() bool { return c.params.GDR != toggleOff }
 
 // bytes is the size that is really moved: a whole number of elements in each block.
 func (c *Collective) bytes() Size {

@@ -45,7 +45,7 @@ type Params struct {
 	Channels   int               `key:"channels" zero:"auto" min:"1" max:"256"`
 	Waves      int               `key:"waves" zero:"auto" min:"1" max:"32"`
 	Transport  Transport         `key:"transport"`
-	GDR        Switch            `key:"gdr"`
+	GDR        toggle            `key:"gdr"`
 	Registered bool              `key:"registered"`
 	InPlace    bool              `key:"in_place"`
 	LaunchMode script.LaunchMode `key:"launch_mode"`

@@ -28,7 +28,7 @@ type chip struct {
 
 	shipped map[Protocol]Policy
 	// registeredLL128 is LL128's user access with registered buffers.
-	registeredLL128 UserAccess
+	registeredLL128 userAccess
 }
 
 // limits are the largest sizes that get each protocol, in bytes: of the whole buffer for an all-reduce, and else of
@@ -52,7 +52,7 @@ type observation struct {
 }
 
 func chips() map[string]*chip {
-	row := func(fence Fence, acquire Switch, store FIFOStore, load FIFOLoad, user UserAccess) Policy {
+	row := func(fence sendFence, acquire toggle, store fifoStoreKind, load fifoLoadKind, user userAccess) Policy {
 		return Policy{PostSendFence: fence, PollAcquire: acquire, FIFOStore: store, FIFOLoad: load, UserAccess: user}
 	}
 	gfx120xLimits := map[Op]limits{
@@ -71,11 +71,11 @@ func chips() map[string]*chip {
 				Broadcast:     {ll: 8192, ll128: 32 << 20},
 			},
 			shipped: map[Protocol]Policy{
-				Simple: row(FenceCheap, False, StoreSystem, LoadSystem, UserSystem),
-				LL:     row(FenceNone, False, StorePlain, LoadNT, UserSystem),
-				LL128:  row(FenceSystem, False, StorePlain, LoadNT, UserNTLoad),
+				Simple: row(fenceCheap, toggleOff, storeSystem, loadSystem, userSystem),
+				LL:     row(fenceNone, toggleOff, storePlain, loadNT, userSystem),
+				LL128:  row(fenceSystem, toggleOff, storePlain, loadNT, userNTLoad),
 			},
-			registeredLL128: UserSystem,
+			registeredLL128: userSystem,
 		},
 		"gfx950": {
 			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, wholeChunks: true, peerChannels: 16, mostChannels: 128,
@@ -96,31 +96,31 @@ func chips() map[string]*chip {
 				mostChannels: 56, wideFrom: 64 << 20, wideChannels: 224,
 			},
 			shipped: map[Protocol]Policy{
-				Simple: row(FenceSystem, True, StoreSystem, LoadSystem, UserSystem), // ROCm/rocm-systems#10339, #6497
-				LL:     row(FenceNone, False, StorePlain, LoadNT, UserSystem),
-				LL128:  row(FenceSystem, False, StorePlain, LoadNT, UserNTLoad),
+				Simple: row(fenceSystem, toggleOn, storeSystem, loadSystem, userSystem), // ROCm/rocm-systems#10339, #6497
+				LL:     row(fenceNone, toggleOff, storePlain, loadNT, userSystem),
+				LL128:  row(fenceSystem, toggleOff, storePlain, loadNT, userNTLoad),
 			},
-			registeredLL128: UserSystem,
+			registeredLL128: userSystem,
 		},
 		"gfx1250": {
 			barrierScope: gpu.Workgroup, ll128Line: 128, ll128: true, ll128Default: true, peerChannels: 37, mostChannels: 256,
 			netChannels: 8, ll128FenceSwitch: true, // its tuning table is not public, so the model alone decides
 			shipped: map[Protocol]Policy{
-				Simple: row(FenceCheap, True, StoreSystem, LoadSystem, UserSystem),
-				LL:     row(FenceNone, False, StoreSystem, LoadSystem, UserSystem), // ROCm/rocm-systems#10969, #11152
-				LL128:  row(FenceCheap, False, StoreSystem, LoadSystem, UserSystemLoad),
+				Simple: row(fenceCheap, toggleOn, storeSystem, loadSystem, userSystem),
+				LL:     row(fenceNone, toggleOff, storeSystem, loadSystem, userSystem), // ROCm/rocm-systems#10969, #11152
+				LL128:  row(fenceCheap, toggleOff, storeSystem, loadSystem, userSystemLoad),
 			},
-			registeredLL128: UserSystem,
+			registeredLL128: userSystem,
 		},
 		"gfx1201": {
 			barrierScope: gpu.Agent, ll128Line: 64, peerChannels: 8, mostChannels: 32,
 			netChannels: 4, nodeLimits: gfx120xLimits, netLimits: gfx120xLimits,
 			shipped: map[Protocol]Policy{
-				Simple: row(FenceSystem, True, StoreNT, LoadNT, UserNT),
-				LL:     row(FenceNone, False, StoreReleasePair, LoadNT, UserNT), // ROCm/rocm-systems#7183
-				LL128:  row(FenceSystem, False, StorePlain, LoadNT, UserNTLoad),
+				Simple: row(fenceSystem, toggleOn, storeNT, loadNT, userNT),
+				LL:     row(fenceNone, toggleOff, storeReleasePair, loadNT, userNT), // ROCm/rocm-systems#7183
+				LL128:  row(fenceSystem, toggleOff, storePlain, loadNT, userNTLoad),
 			},
-			registeredLL128: UserNTLoad,
+			registeredLL128: userNTLoad,
 		},
 	}
 }
@@ -131,7 +131,7 @@ func (c *chip) resolve(p Policy, protocol Protocol, registered bool) Policy {
 	shipped := c.shipped[protocol]
 	if protocol == GIN { // it has no FIFO, and reads its window with plain loads
 		shipped = Policy{
-			PostSendFence: FenceNone, PollAcquire: True, FIFOStore: StorePlain, FIFOLoad: LoadPlain, UserAccess: UserPlain,
+			PostSendFence: fenceNone, PollAcquire: toggleOn, FIFOStore: storePlain, FIFOLoad: loadPlain, UserAccess: userPlain,
 		}
 	}
 	if protocol == LL128 && registered {
@@ -143,22 +143,22 @@ func (c *chip) resolve(p Policy, protocol Protocol, registered bool) Policy {
 		FIFOStore:     cmp.Or(p.FIFOStore, shipped.FIFOStore),
 		FIFOLoad:      cmp.Or(p.FIFOLoad, shipped.FIFOLoad),
 		UserAccess:    cmp.Or(p.UserAccess, shipped.UserAccess),
-		AccessWidth:   cmp.Or(p.AccessWidth, Width16),
-		LLCleanup:     cmp.Or(p.LLCleanup, True),
+		AccessWidth:   cmp.Or(p.AccessWidth, width16),
+		LLCleanup:     cmp.Or(p.LLCleanup, toggleOn),
 
-		HDPFlush:        cmp.Or(p.HDPFlush, False),
-		NetFlush:        cmp.Or(p.NetFlush, NetFlushWriteRead),
-		RelaxedOrdering: cmp.Or(p.RelaxedOrdering, True),
+		HDPFlush:        cmp.Or(p.HDPFlush, toggleOff),
+		NetFlush:        cmp.Or(p.NetFlush, netFlushWriteRead),
+		RelaxedOrdering: cmp.Or(p.RelaxedOrdering, toggleOn),
 
-		GINSync:         cmp.Or(p.GINSync, SyncBarrier),
-		GINBarrierFence: cmp.Or(p.GINBarrierFence, BarrierFenceBoth),
-		GINSignalFence:  cmp.Or(p.GINSignalFence, SignalFenceBefore),
-		GINFlush:        cmp.Or(p.GINFlush, FlushOwnedBits),
-		GINTransfer:     cmp.Or(p.GINTransfer, TransferPut),
+		GINSync:         cmp.Or(p.GINSync, syncBarrier),
+		GINBarrierFence: cmp.Or(p.GINBarrierFence, barrierFenceBoth),
+		GINSignalFence:  cmp.Or(p.GINSignalFence, signalFenceBefore),
+		GINFlush:        cmp.Or(p.GINFlush, flushOwnedBits),
+		GINTransfer:     cmp.Or(p.GINTransfer, transferPut),
 
-		FP8Saturate:     cmp.Or(p.FP8Saturate, True),
-		FP8HostEncoding: cmp.Or(p.FP8HostEncoding, EncodingDevice),
-		FP8AvgScale:     cmp.Or(p.FP8AvgScale, ScaleF32),
-		FP8Header:       cmp.Or(p.FP8Header, HeaderHIP),
+		FP8Saturate:     cmp.Or(p.FP8Saturate, toggleOn),
+		FP8HostEncoding: cmp.Or(p.FP8HostEncoding, encodingDevice),
+		FP8AvgScale:     cmp.Or(p.FP8AvgScale, scaleF32),
+		FP8Header:       cmp.Or(p.FP8Header, headerHIP),
 	}
 }

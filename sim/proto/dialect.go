@@ -36,23 +36,23 @@ func newDialect(arch *gpu.Arch, chip *chip, p Policy) *dialect {
 	d.agentRelease = lower(arch, gpu.PrimFence, gpu.Release, gpu.Agent)
 
 	switch p.PostSendFence {
-	case FenceOneWave: // ROCm/rccl#1766
+	case fenceOneWave: // ROCm/rccl#1766
 		d.fence = sequence{{Kind: gpu.Wait}, {Kind: gpu.Invalidate, Scope: gpu.System}}
-	case FenceCheap: // ROCm/rccl#1830
+	case fenceCheap: // ROCm/rccl#1830
 		d.fence = append(sequence{{Kind: gpu.Wait}}, d.barrier...)
-	case FenceAgent:
+	case fenceAgent:
 		d.fence = lower(arch, gpu.PrimFence, gpu.SeqCst, gpu.Agent)
-	case FenceSystem:
+	case fenceSystem:
 		d.fence = d.systemFence
 	}
 
-	pair, halves := p.FIFOStore == StoreReleasePair, p.AccessWidth == Width8
-	d.fifoLoad = access(p.FIFOLoad == LoadSystem, p.FIFOLoad == LoadNT)
-	d.fifoStore = access(p.FIFOStore == StoreSystem || pair, p.FIFOStore == StoreNT)
+	pair, halves := p.FIFOStore == storeReleasePair, p.AccessWidth == width8
+	d.fifoLoad = access(p.FIFOLoad == loadSystem, p.FIFOLoad == loadNT)
+	d.fifoStore = access(p.FIFOStore == storeSystem || pair, p.FIFOStore == storeNT)
 	d.fifoLoad.Halves, d.fifoStore.Halves, d.fifoStore.Release = halves, halves || pair, pair
 	u := p.UserAccess
-	d.userLoad = access(u == UserSystem || u == UserSystemLoad, u == UserNT || u == UserNTLoad)
-	d.userStore = access(u == UserSystem, u == UserNT)
+	d.userLoad = access(u == userSystem || u == userSystemLoad, u == userNT || u == userNTLoad)
+	d.userStore = access(u == userSystem, u == userNT)
 	return d
 }
 

@@ -86,16 +86,16 @@ const (
 func (Transport) Names() []string  { return []string{"auto", "p2p", "shm"} }
 func (v Transport) String() string { return v.Names()[v] }
 
-// Switch is a boolean that may be left to its default.
-type Switch uint8
+// toggle is a boolean that may be left to its default.
+type toggle uint8
 
 // The values of a boolean key.
 const (
-	Auto Switch = iota
-	False
-	True
+	toggleAuto toggle = iota
+	toggleOff
+	toggleOn
 )
 
 // Names lists the spellings, by value.
-func (Switch) Names() []string  { return []string{"auto", "false", "true"} }
-func (v Switch) String() string { return v.Names()[v] }
+func (toggle) Names() []string  { return []string{"auto", "false", "true"} }
+func (v toggle) String() string { return v.Names()[v] }

@@ -26,9 +26,9 @@ type environment struct {
 	sizes                       sizes
 
 	noP2P, noSHM bool
-	gdr          Switch
+	gdr          toggle
 
-	fence, oldFence                   Fence // under the switch's present name, and under its first
+	fence, oldFence                   sendFence // under the switch's present name, and under its first
 	hdpFlush, noFlush, writeReadFlush bool
 }
 
@@ -110,7 +110,7 @@ func (c *Collective) readEnv() (*environment, error) {
 // chooseTransport falls back as RCCL does: from P2P to shared memory, and from that to the network.
 func (c *Collective) chooseTransport(env *environment) {
 	p := &c.params
-	p.GDR = cmp.Or(p.GDR, env.gdr, True)
+	p.GDR = cmp.Or(p.GDR, env.gdr, toggleOn)
 	switch {
 	case p.Transport != TransportAuto:
 	case !env.noP2P:
@@ -133,12 +133,12 @@ func (c *Collective) askedPolicy(env *environment, chip *chip) Policy {
 		p.PostSendFence = cmp.Or(p.PostSendFence, env.fence, env.oldFence)
 	}
 	if env.hdpFlush {
-		p.HDPFlush = cmp.Or(p.HDPFlush, True)
+		p.HDPFlush = cmp.Or(p.HDPFlush, toggleOn)
 	}
 	if env.noFlush {
-		p.NetFlush = cmp.Or(p.NetFlush, NetFlushNone)
+		p.NetFlush = cmp.Or(p.NetFlush, netFlushNone)
 	} else if !env.writeReadFlush {
-		p.NetFlush = cmp.Or(p.NetFlush, NetFlushRead)
+		p.NetFlush = cmp.Or(p.NetFlush, netFlushRead)
 	}
 	return p
 }
@@ -146,7 +146,7 @@ func (c *Collective) askedPolicy(env *environment, chip *chip) Policy {
 // limitHDPFlush deals with policy.hdp_flush being wider than the variable, which reaches only the proxy. A sender's
 // flush that RCCL would not make could hide a failure.
 func (c *Collective) limitHDPFlush(env *environment) {
-	if !env.hdpFlush || c.cfg.Policy.HDPFlush != Auto || c.params.Transport != TransportP2P || c.xgmiInNodes() {
+	if !env.hdpFlush || c.cfg.Policy.HDPFlush != toggleAuto || c.params.Transport != TransportP2P || c.xgmiInNodes() {
 		return
 	}
 	if c.nodes() == 1 {
@@ -166,8 +166,8 @@ func (e *environment) readGDRLevel(value string) string {
 	if level < 0 {
 		return "0 or LOC for staging in host memory; a higher level, PIX, PXB, PHB or SYS for GDR"
 	}
-	if e.gdr = True; level == 0 {
-		e.gdr = False
+	if e.gdr = toggleOn; level == 0 {
+		e.gdr = toggleOff
 	}
 	return ""
 }

@@ -11,8 +11,8 @@ import (
 
 func TestEnvSetsOnlyAuto(t *testing.T) {
 	named := func(c *Config) {
-		c.Collective.Transport, c.Collective.GDR = TransportP2P, True
-		c.Policy = Policy{PostSendFence: FenceAgent, HDPFlush: False, NetFlush: NetFlushWriteRead}
+		c.Collective.Transport, c.Collective.GDR = TransportP2P, toggleOn
+		c.Policy = Policy{PostSendFence: fenceAgent, HDPFlush: toggleOff, NetFlush: netFlushWriteRead}
 	}
 	for _, row := range []struct {
 		env  Env
@@ -21,12 +21,12 @@ func TestEnvSetsOnlyAuto(t *testing.T) {
 		{Env{"NCCL_P2P_DISABLE": "1"}, func(c *Collective) bool { return c.params.Transport == TransportSHM && !c.noLocalTransport }},
 		{Env{"NCCL_P2P_DISABLE": "1", "NCCL_SHM_DISABLE": "1"}, func(c *Collective) bool { return c.noLocalTransport }},
 		{Env{"NCCL_NET_GDR_LEVEL": "0"}, func(c *Collective) bool { return !c.gdr() }},
-		{Env{"RCCL_GFX9_CHEAP_FENCE_OFF": "1"}, func(c *Collective) bool { return c.policies[0].PostSendFence == FenceSystem }},
+		{Env{"RCCL_GFX9_CHEAP_FENCE_OFF": "1"}, func(c *Collective) bool { return c.policies[0].PostSendFence == fenceSystem }},
 		{Env{"RCCL_CHEAP_POST_SEND_FENCE_OFF": "1", "RCCL_GFX9_CHEAP_FENCE_OFF": "2"},
-			func(c *Collective) bool { return c.policies[0].PostSendFence == FenceSystem }},
-		{Env{"RCCL_NET_HDP_FLUSH": "1"}, func(c *Collective) bool { return c.policies[0].HDPFlush == True }},
-		{Env{"NCCL_GDR_FLUSH_DISABLE": "1"}, func(c *Collective) bool { return c.policies[0].NetFlush == NetFlushNone }},
-		{Env{"RCCL_GDR_FLUSH_GPU_MEM_NO_RELAXED_ORDERING": "0"}, func(c *Collective) bool { return c.policies[0].NetFlush == NetFlushRead }},
+			func(c *Collective) bool { return c.policies[0].PostSendFence == fenceSystem }},
+		{Env{"RCCL_NET_HDP_FLUSH": "1"}, func(c *Collective) bool { return c.policies[0].HDPFlush == toggleOn }},
+		{Env{"NCCL_GDR_FLUSH_DISABLE": "1"}, func(c *Collective) bool { return c.policies[0].NetFlush == netFlushNone }},
+		{Env{"RCCL_GDR_FLUSH_GPU_MEM_NO_RELAXED_ORDERING": "0"}, func(c *Collective) bool { return c.policies[0].NetFlush == netFlushRead }},
 	} {
 		j := job{arch: "gfx942", nodes: 2, ranks: 4, size: 1 << 30}
 		if row.took(j.build(t)) {
@@ -50,7 +50,7 @@ func TestEnvShapesRingsAndFIFOs(t *testing.T) {
 
 func TestProxysHDPFlushSparesPCIePeers(t *testing.T) {
 	c := job{arch: "gfx942", ranks: 2, pcie: true, size: 1 << 20, env: Env{"RCCL_NET_HDP_FLUSH": "1"}}.build(t)
-	if c.policies[0].HDPFlush != False || len(c.Warnings()) != 1 {
+	if c.policies[0].HDPFlush != toggleOff || len(c.Warnings()) != 1 {
 		t.Errorf("hdp_flush is %s, with the warnings %q", c.policies[0].HDPFlush, c.Warnings())
 	}
 }

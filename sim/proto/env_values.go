@@ -48,15 +48,15 @@ func readFlag(into *bool) reader {
 }
 
 // readFence takes 0 as automatic, 2 as the cheap fence and any other number as the full one.
-func readFence(into *Fence) reader {
+func readFence(into *sendFence) reader {
 	return func(value string) string {
 		switch n, err := strconv.Atoi(value); {
 		case err != nil:
 			return "0 (automatic), 1 (the full fence) or 2 (the cheap one)"
 		case n == 2:
-			*into = FenceCheap
+			*into = fenceCheap
 		case n != 0:
-			*into = FenceSystem
+			*into = fenceSystem
 		}
 		return ""
 	}

@@ -12,7 +12,7 @@ func hipEncodings() map[string]num.Encoding { return map[string]num.Encoding{"gf
 
 // deviceType is the element type as a rank's GPU computes in it.
 func (c *Collective) deviceType(rank int) num.DType {
-	if c.cfg.Policy.FP8Header == HeaderLegacy {
+	if c.cfg.Policy.FP8Header == headerLegacy {
 		return c.params.DType.In(num.FNUZ)
 	}
 	return c.params.DType.In(hipEncodings()[c.gpus[rank].Arch.Name])
@@ -21,9 +21,9 @@ func (c *Collective) deviceType(rank int) num.DType {
 // hostType is the element type as a rank's host writes and reads it.
 func (c *Collective) hostType(rank int) num.DType {
 	switch c.cfg.Policy.FP8HostEncoding {
-	case EncodingOCP:
+	case encodingOCP:
 		return c.params.DType.In(num.OCP)
-	case EncodingFNUZ:
+	case encodingFNUZ:
 		return c.params.DType.In(num.FNUZ)
 	}
 	return c.deviceType(rank)
@@ -34,8 +34,8 @@ func (c *Collective) arithmetic(rank int) num.Arithmetic {
 	p, r := &c.cfg.Policy, c.params.Reduce
 	return num.Arithmetic{
 		DType: c.deviceType(rank), Reduction: r, Ranks: len(c.gpus),
-		Saturate:    p.FP8Saturate != False || r == num.Min || r == num.Max, // which cannot overflow
-		PackedScale: p.FP8AvgScale == ScaleOCP && r == num.Avg,
+		Saturate:    p.FP8Saturate != toggleOff || r == num.Min || r == num.Max, // which cannot overflow
+		PackedScale: p.FP8AvgScale == scaleOCP && r == num.Avg,
 	}
 }
 
@@ -58,7 +58,7 @@ func (c *Collective) numericsKey() string {
 func (c *Collective) withSoundFP8() *Collective {
 	sound := *c
 	p := &sound.cfg.Policy
-	p.FP8Header, p.FP8HostEncoding, p.FP8Saturate, p.FP8AvgScale = HeaderLegacy, EncodingDevice, True, ScaleF32
+	p.FP8Header, p.FP8HostEncoding, p.FP8Saturate, p.FP8AvgScale = headerLegacy, encodingDevice, toggleOn, scaleF32
 	return &sound
 }
 

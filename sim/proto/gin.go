@@ -150,18 +150,18 @@ type ginKernel struct {
 }
 
 func (k *ginKernel) emit(_ int, to []script.Instr) []script.Instr {
-	to = k.meet(to, BarrierFenceNone, ginReady)
+	to = k.meet(to, barrierFenceNone, ginReady)
 	for i := 1; i < len(k.ranks); i++ {
 		peer := (k.rank + i) % len(k.ranks)
 		from, dest := k.rank, peer
-		if k.policy.GINTransfer == TransferGet {
+		if k.policy.GINTransfer == transferGet {
 			from, dest = peer, k.rank
 		}
 		if src, _, ok := k.needs(from, dest); ok {
 			to = k.transfer(to, peer, k.share(k.ranks[dest].windows[from], 0), k.share(k.users[k.launch][from].input, src))
 		}
 	}
-	if k.policy.GINSync == SyncBarrier {
+	if k.policy.GINSync == syncBarrier {
 		return k.consume(k.meet(to, k.policy.GINBarrierFence, ginSent))
 	}
 	return k.consume(k.announce(to, ginSent))

@@ -21,7 +21,7 @@ func (k *ginKernel) transfer(to []script.Instr, peer int, dst, src script.Ref) [
 	}
 	move.Kind, move.Unit = script.SDMACopy, peer
 	to = append(k.agentRelease.emit(to, script.First, step), move)
-	if k.policy.GINFlush == FlushCounter {
+	if k.policy.GINFlush == flushCounter {
 		return to
 	}
 	return append(to, k.onDirty(script.Mark, 1<<peer, 0, "mark the queue"))
@@ -40,25 +40,25 @@ func (k *ginKernel) flush(to []script.Instr) []script.Instr {
 	const step, anyBit = "flush", ^uint64(0)
 	how := k.policy.GINFlush
 	unmark := k.onDirty(script.Unmark, 0, anyBit, "flush: clear the marks")
-	if how != FlushCounter {
+	if how != flushCounter {
 		to = append(to, k.onDirty(script.Read, 0, 0, "flush: read the marks"))
 	}
-	if how == FlushClearFirst {
+	if how == flushClearFirst {
 		to = append(to, unmark)
 	}
 	for peer := range k.ranks {
 		switch {
 		case peer == k.rank:
-		case how == FlushCounter:
+		case how == flushCounter:
 			to = append(to, quiet(peer, 0, step))
 		default:
 			to = append(to, quiet(peer, 1<<peer, step))
 		}
 	}
 	switch how {
-	case FlushOwnedBits:
+	case flushOwnedBits:
 		to = append(to, unmark)
-	case FlushClearAll:
+	case flushClearAll:
 		unmark.Kind = script.Post
 		to = append(to, unmark)
 	}
@@ -67,7 +67,7 @@ func (k *ginKernel) flush(to []script.Instr) []script.Instr {
 
 // signal adds to the cells of some peers, with the fence where the policy puts it.
 func (k *ginKernel) signal(to []script.Instr, peers []int, phase ginPhase) []script.Instr {
-	if k.policy.GINSignalFence == SignalFenceBefore {
+	if k.policy.GINSignalFence == signalFenceBefore {
 		to = k.systemFence.emit(to, script.First, "signal")
 	}
 	for _, peer := range peers {
@@ -76,7 +76,7 @@ func (k *ginKernel) signal(to []script.Instr, peers []int, phase ginPhase) []scr
 			Value: uint64(k.launch + 1), Step: "signal",
 		})
 	}
-	if k.policy.GINSignalFence == SignalFenceAfter {
+	if k.policy.GINSignalFence == signalFenceAfter {
 		to = k.systemFence.emit(to, script.First, "signal")
 	}
 	return to
@@ -104,14 +104,14 @@ func (k *ginKernel) peers(self bool) []int {
 }
 
 // meet is GIN's barrier.
-func (k *ginKernel) meet(to []script.Instr, fence GINBarrierFence, phase ginPhase) []script.Instr {
-	puts := fence == BarrierFencePut || fence == BarrierFenceBoth
+func (k *ginKernel) meet(to []script.Instr, fence ginBarrierFence, phase ginPhase) []script.Instr {
+	puts := fence == barrierFencePut || fence == barrierFenceBoth
 	to = k.barrier.emit(to, script.Every, "barrier")
 	if puts {
 		to = k.flush(to)
 	}
 	to = k.awaitSignals(k.signal(to, k.peers(puts), phase), k.peers(puts), phase)
-	if fence == BarrierFenceGet || fence == BarrierFenceBoth {
+	if fence == barrierFenceGet || fence == barrierFenceBoth {
 		to = k.flush(to)
 	}
 	return k.barrier.emit(to, script.Every, "barrier")
@@ -120,7 +120,7 @@ func (k *ginKernel) meet(to []script.Instr, fence GINBarrierFence, phase ginPhas
 // announce sends each peer a signal of its own. A strong one first drains the queue, whatever its mark says.
 func (k *ginKernel) announce(to []script.Instr, phase ginPhase) []script.Instr {
 	for _, peer := range k.peers(false) {
-		if k.policy.GINSync == SyncStrongSignal {
+		if k.policy.GINSync == syncStrongSignal {
 			to = append(to, quiet(peer, 0, "signal"))
 		}
 		to = k.signal(to, []int{peer}, phase)

@@ -38,7 +38,7 @@ func emitLL(to []script.Instr, s slice) []script.Instr {
 }
 
 func (s *slice) cleans() bool {
-	return s.policy.LLCleanup == True && nextCleanup(s.sendStep) == s.sendStep
+	return s.policy.LLCleanup == toggleOn && nextCleanup(s.sendStep) == s.sendStep
 }
 
 // openFlagged waits for room. The poll is an atomic add of 0, which LLVM 22 turns into an agent-scope load.
@@ -74,7 +74,7 @@ func (s *slice) cleanUp(to []script.Instr) []script.Instr {
 // llHistory performs the last eight clean-up steps before the first step, with no payload.
 func llHistory(s *shape, sender *Policy) []byte {
 	const period = 1 << 31
-	if sender.LLCleanup != True || s.firstStep <= llCleanMask {
+	if sender.LLCleanup != toggleOn || s.firstStep <= llCleanMask {
 		return nil
 	}
 	fifo := make([]byte, s.fifoBytes())

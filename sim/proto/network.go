@@ -77,7 +77,7 @@ func (x *proxyPair) send(to []script.Instr, s slice) []script.Instr {
 		to = hostAwait(to, x.sender.tail, filled, "wait for the tail")
 	}
 	write := script.Instr{
-		Kind: script.NICWrite, Unit: x.queue, Relaxed: s.policy.RelaxedOrdering == True, Cell: x.arrived, Value: filled,
+		Kind: script.NICWrite, Unit: x.queue, Relaxed: s.policy.RelaxedOrdering == toggleOn, Cell: x.arrived, Value: filled,
 		Move: script.Move{Bytes: s.bytes, NSrcs: 1, NDsts: 1}, Step: "send the payload",
 	}
 	m := &write.Move
@@ -105,7 +105,7 @@ func (x *proxyPair) receive(to []script.Instr, s slice) []script.Instr {
 		return to
 	}
 	if policy := &x.policies[rank]; x.flushes() && s.bytes > 0 {
-		if policy.HDPFlush == True { // ROCm/rccl#1434
+		if policy.HDPFlush == toggleOn { // ROCm/rccl#1434
 			to = append(to, script.Instr{Kind: script.HDPFlush, Unit: x.standIn(rank), Step: "flush the HDP"})
 		}
 		to = x.flush(to, policy.NetFlush, x.receiver.fifo+gpu.Addr(x.slot(s.sendStep)))
@@ -113,12 +113,12 @@ func (x *proxyPair) receive(to []script.Instr, s slice) []script.Instr {
 	return post(to, x.receiver.tail, filled, "post the tail")
 }
 
-func (x *proxyPair) flush(to []script.Instr, how NetFlush, payload gpu.Addr) []script.Instr {
+func (x *proxyPair) flush(to []script.Instr, how netFlush, payload gpu.Addr) []script.Instr {
 	const step = "flush through the NIC"
 	switch how {
-	case NetFlushNone:
+	case netFlushNone:
 		return to
-	case NetFlushWriteRead: // ROCm/rccl#1570
+	case netFlushWriteRead: // ROCm/rccl#1570
 		m := script.Move{Bytes: 4, NSrcs: 1, NDsts: 1}
 		m.Srcs[0].Addr, m.Dsts[0].Addr, payload = x.padSource, x.pad, x.pad
 		to = append(to, script.Instr{Kind: script.NICWrite, Unit: x.queue, Move: m, Step: step})

@@ -2,245 +2,247 @@ package proto
 
 // Policy chooses the instructions that a protocol emits. Auto, the zero value of each field, is what RCCL ships.
 type Policy struct {
-	PostSendFence Fence      `key:"post_send_fence"`
-	PollAcquire   Switch     `key:"poll_acquire"`
-	FIFOStore     FIFOStore  `key:"fifo_store"`
-	FIFOLoad      FIFOLoad   `key:"fifo_load"`
-	UserAccess    UserAccess `key:"user_access"`
-	AccessWidth   Width      `key:"access_width"`
-	LLCleanup     Switch     `key:"ll_cleanup"`
+	PostSendFence sendFence     `key:"post_send_fence"`
+	PollAcquire   toggle        `key:"poll_acquire"`
+	FIFOStore     fifoStoreKind `key:"fifo_store"`
+	FIFOLoad      fifoLoadKind  `key:"fifo_load"`
+	UserAccess    userAccess    `key:"user_access"`
+	AccessWidth   accessWidth   `key:"access_width"`
+	LLCleanup     toggle        `key:"ll_cleanup"`
 
-	HDPFlush        Switch   `key:"hdp_flush"`
-	NetFlush        NetFlush `key:"net_flush"`
-	RelaxedOrdering Switch   `key:"relaxed_ordering"`
+	HDPFlush        toggle   `key:"hdp_flush"`
+	NetFlush        netFlush `key:"net_flush"`
+	RelaxedOrdering toggle   `key:"relaxed_ordering"`
 
-	GINSync         GINSync         `key:"gin_sync"`
-	GINBarrierFence GINBarrierFence `key:"gin_barrier_fence"`
-	GINSignalFence  GINSignalFence  `key:"gin_signal_fence"`
-	GINFlush        GINFlush        `key:"gin_flush"`
-	GINTransfer     GINTransfer     `key:"gin_transfer"`
+	GINSync         ginSync         `key:"gin_sync"`
+	GINBarrierFence ginBarrierFence `key:"gin_barrier_fence"`
+	GINSignalFence  ginSignalFence  `key:"gin_signal_fence"`
+	GINFlush        ginFlush        `key:"gin_flush"`
+	GINTransfer     ginTransfer     `key:"gin_transfer"`
 
-	FP8Saturate     Switch      `key:"fp8_saturate"`
-	FP8HostEncoding FP8Encoding `key:"fp8_host_encoding"`
-	FP8AvgScale     FP8Scale    `key:"fp8_avg_scale"`
-	FP8Header       FP8Header   `key:"fp8_header"`
+	FP8Saturate     toggle      `key:"fp8_saturate"`
+	FP8HostEncoding fp8Encoding `key:"fp8_host_encoding"`
+	FP8AvgScale     fp8Scale    `key:"fp8_avg_scale"`
+	FP8Header       fp8Header   `key:"fp8_header"`
 }
 
-// Fence is what stands between a slice's data and its tail.
-type Fence uint8
+// sendFence is what stands between a slice's data and its tail.
+type sendFence uint8
 
 // The values of policy.post_send_fence.
 const (
-	FenceAuto Fence = iota
-	FenceNone
-	FenceOneWave
-	FenceCheap
-	FenceAgent
-	FenceSystem
+	fenceAuto sendFence = iota
+	fenceNone
+	fenceOneWave
+	fenceCheap
+	fenceAgent
+	fenceSystem
 )
 
 // Names lists the spellings, by value.
-func (Fence) Names() []string {
+func (sendFence) Names() []string {
 	return []string{"auto", "none", "one-wave", "cheap", "agent", "system"}
 }
-func (v Fence) String() string { return v.Names()[v] }
+func (v sendFence) String() string { return v.Names()[v] }
 
-// FIFOStore is how a FIFO is written.
-type FIFOStore uint8
+// fifoStoreKind is how a FIFO is written.
+type fifoStoreKind uint8
 
 // The values of policy.fifo_store.
 const (
-	StoreAuto FIFOStore = iota
-	StorePlain
-	StoreNT
-	StoreSystem
-	StoreReleasePair
+	storeAuto fifoStoreKind = iota
+	storePlain
+	storeNT
+	storeSystem
+	storeReleasePair
 )
 
 // Names lists the spellings, by value.
-func (FIFOStore) Names() []string  { return []string{"auto", "plain", "nt", "system", "release-pair"} }
-func (v FIFOStore) String() string { return v.Names()[v] }
+func (fifoStoreKind) Names() []string {
+	return []string{"auto", "plain", "nt", "system", "release-pair"}
+}
+func (v fifoStoreKind) String() string { return v.Names()[v] }
 
-// FIFOLoad is how a FIFO is read.
-type FIFOLoad uint8
+// fifoLoadKind is how a FIFO is read.
+type fifoLoadKind uint8
 
 // The values of policy.fifo_load.
 const (
-	LoadAuto FIFOLoad = iota
-	LoadPlain
-	LoadNT
-	LoadSystem
+	loadAuto fifoLoadKind = iota
+	loadPlain
+	loadNT
+	loadSystem
 )
 
 // Names lists the spellings, by value.
-func (FIFOLoad) Names() []string  { return []string{"auto", "plain", "nt", "system"} }
-func (v FIFOLoad) String() string { return v.Names()[v] }
+func (fifoLoadKind) Names() []string  { return []string{"auto", "plain", "nt", "system"} }
+func (v fifoLoadKind) String() string { return v.Names()[v] }
 
-// UserAccess is how the input is read and the output written.
-type UserAccess uint8
+// userAccess is how the input is read and the output written.
+type userAccess uint8
 
 // The values of policy.user_access.
 const (
-	UserAuto UserAccess = iota
-	UserPlain
-	UserNT
-	UserSystem
-	UserNTLoad
-	UserSystemLoad
+	userAuto userAccess = iota
+	userPlain
+	userNT
+	userSystem
+	userNTLoad
+	userSystemLoad
 )
 
 // Names lists the spellings, by value.
-func (UserAccess) Names() []string {
+func (userAccess) Names() []string {
 	return []string{"auto", "plain", "nt", "system", "nt-load", "system-load"}
 }
-func (v UserAccess) String() string { return v.Names()[v] }
+func (v userAccess) String() string { return v.Names()[v] }
 
-// Width is the bytes that a lane moves in one FIFO access.
-type Width uint8
+// accessWidth is the bytes that a lane moves in one FIFO access.
+type accessWidth uint8
 
 // The values of policy.access_width.
 const (
-	WidthAuto Width = iota
-	Width16
-	Width8
+	widthAuto accessWidth = iota
+	width16
+	width8
 )
 
 // Names lists the spellings, by value.
-func (Width) Names() []string  { return []string{"auto", "16", "8"} }
-func (v Width) String() string { return v.Names()[v] }
+func (accessWidth) Names() []string  { return []string{"auto", "16", "8"} }
+func (v accessWidth) String() string { return v.Names()[v] }
 
-// NetFlush is how a receiving proxy makes sure that the payload has landed.
-type NetFlush uint8
+// netFlush is how a receiving proxy makes sure that the payload has landed.
+type netFlush uint8
 
 // The values of policy.net_flush.
 const (
-	NetFlushAuto NetFlush = iota
-	NetFlushNone
-	NetFlushRead
-	NetFlushWriteRead
+	netFlushAuto netFlush = iota
+	netFlushNone
+	netFlushRead
+	netFlushWriteRead
 )
 
 // Names lists the spellings, by value.
-func (NetFlush) Names() []string  { return []string{"auto", "none", "read", "write-read"} }
-func (v NetFlush) String() string { return v.Names()[v] }
+func (netFlush) Names() []string  { return []string{"auto", "none", "read", "write-read"} }
+func (v netFlush) String() string { return v.Names()[v] }
 
-// GINSync is how GIN announces its puts.
-type GINSync uint8
+// ginSync is how GIN announces its puts.
+type ginSync uint8
 
 // The values of policy.gin_sync.
 const (
-	SyncAuto GINSync = iota
-	SyncBarrier
-	SyncStrongSignal
-	SyncWeakSignal
+	syncAuto ginSync = iota
+	syncBarrier
+	syncStrongSignal
+	syncWeakSignal
 )
 
 // Names lists the spellings, by value.
-func (GINSync) Names() []string  { return []string{"auto", "barrier", "strong-signal", "weak-signal"} }
-func (v GINSync) String() string { return v.Names()[v] }
+func (ginSync) Names() []string  { return []string{"auto", "barrier", "strong-signal", "weak-signal"} }
+func (v ginSync) String() string { return v.Names()[v] }
 
-// GINBarrierFence is which transfers GIN's barrier completes.
-type GINBarrierFence uint8
+// ginBarrierFence is which transfers GIN's barrier completes.
+type ginBarrierFence uint8
 
 // The values of policy.gin_barrier_fence.
 const (
-	BarrierFenceAuto GINBarrierFence = iota
-	BarrierFenceBoth
-	BarrierFencePut
-	BarrierFenceGet
-	BarrierFenceNone
+	barrierFenceAuto ginBarrierFence = iota
+	barrierFenceBoth
+	barrierFencePut
+	barrierFenceGet
+	barrierFenceNone
 )
 
 // Names lists the spellings, by value.
-func (GINBarrierFence) Names() []string  { return []string{"auto", "both", "put", "get", "none"} }
-func (v GINBarrierFence) String() string { return v.Names()[v] }
+func (ginBarrierFence) Names() []string  { return []string{"auto", "both", "put", "get", "none"} }
+func (v ginBarrierFence) String() string { return v.Names()[v] }
 
-// GINSignalFence is where the system fence stands beside a signal's add.
-type GINSignalFence uint8
+// ginSignalFence is where the system fence stands beside a signal's add.
+type ginSignalFence uint8
 
 // The values of policy.gin_signal_fence.
 const (
-	SignalFenceAuto GINSignalFence = iota
-	SignalFenceBefore
-	SignalFenceAfter
-	SignalFenceNone
+	signalFenceAuto ginSignalFence = iota
+	signalFenceBefore
+	signalFenceAfter
+	signalFenceNone
 )
 
 // Names lists the spellings, by value.
-func (GINSignalFence) Names() []string  { return []string{"auto", "before", "after", "none"} }
-func (v GINSignalFence) String() string { return v.Names()[v] }
+func (ginSignalFence) Names() []string  { return []string{"auto", "before", "after", "none"} }
+func (v ginSignalFence) String() string { return v.Names()[v] }
 
-// GINFlush is how a flush learns which SDMA queues to wait for.
-type GINFlush uint8
+// ginFlush is how a flush learns which SDMA queues to wait for.
+type ginFlush uint8
 
 // The values of policy.gin_flush.
 const (
-	FlushAuto GINFlush = iota
-	FlushOwnedBits
-	FlushClearAll
-	FlushClearFirst
-	FlushCounter
+	flushAuto ginFlush = iota
+	flushOwnedBits
+	flushClearAll
+	flushClearFirst
+	flushCounter
 )
 
 // Names lists the spellings, by value.
-func (GINFlush) Names() []string {
+func (ginFlush) Names() []string {
 	return []string{"auto", "owned-bits", "clear-all", "clear-first", "counter"}
 }
-func (v GINFlush) String() string { return v.Names()[v] }
+func (v ginFlush) String() string { return v.Names()[v] }
 
-// GINTransfer is whether GIN pushes or pulls.
-type GINTransfer uint8
+// ginTransfer is whether GIN pushes or pulls.
+type ginTransfer uint8
 
 // The values of policy.gin_transfer.
 const (
-	TransferAuto GINTransfer = iota
-	TransferPut
-	TransferGet
+	transferAuto ginTransfer = iota
+	transferPut
+	transferGet
 )
 
 // Names lists the spellings, by value.
-func (GINTransfer) Names() []string  { return []string{"auto", "put", "get"} }
-func (v GINTransfer) String() string { return v.Names()[v] }
+func (ginTransfer) Names() []string  { return []string{"auto", "put", "get"} }
+func (v ginTransfer) String() string { return v.Names()[v] }
 
-// FP8Encoding is how a host writes and reads FP8.
-type FP8Encoding uint8
+// fp8Encoding is how a host writes and reads FP8.
+type fp8Encoding uint8
 
 // The values of policy.fp8_host_encoding.
 const (
-	EncodingAuto FP8Encoding = iota
-	EncodingDevice
-	EncodingOCP
-	EncodingFNUZ
+	encodingAuto fp8Encoding = iota
+	encodingDevice
+	encodingOCP
+	encodingFNUZ
 )
 
 // Names lists the spellings, by value.
-func (FP8Encoding) Names() []string  { return []string{"auto", "device", "ocp", "fnuz"} }
-func (v FP8Encoding) String() string { return v.Names()[v] }
+func (fp8Encoding) Names() []string  { return []string{"auto", "device", "ocp", "fnuz"} }
+func (v fp8Encoding) String() string { return v.Names()[v] }
 
-// FP8Scale is how the 1/n of an average reaches the GPU.
-type FP8Scale uint8
+// fp8Scale is how the 1/n of an average reaches the GPU.
+type fp8Scale uint8
 
 // The values of policy.fp8_avg_scale.
 const (
-	ScaleAuto FP8Scale = iota
-	ScaleF32
-	ScaleOCP
+	scaleAuto fp8Scale = iota
+	scaleF32
+	scaleOCP
 )
 
 // Names lists the spellings, by value.
-func (FP8Scale) Names() []string  { return []string{"auto", "f32", "ocp"} }
-func (v FP8Scale) String() string { return v.Names()[v] }
+func (fp8Scale) Names() []string  { return []string{"auto", "f32", "ocp"} }
+func (v fp8Scale) String() string { return v.Names()[v] }
 
-// FP8Header is the header that picks a GPU's FP8 encoding.
-type FP8Header uint8
+// fp8Header is the header that picks a GPU's FP8 encoding.
+type fp8Header uint8
 
 // The values of policy.fp8_header.
 const (
-	HeaderAuto FP8Header = iota
-	HeaderHIP
-	HeaderLegacy
+	headerAuto fp8Header = iota
+	headerHIP
+	headerLegacy
 )
 
 // Names lists the spellings, by value.
-func (FP8Header) Names() []string  { return []string{"auto", "hip", "legacy"} }
-func (v FP8Header) String() string { return v.Names()[v] }
+func (fp8Header) Names() []string  { return []string{"auto", "hip", "legacy"} }
+func (v fp8Header) String() string { return v.Names()[v] }

@@ -115,11 +115,11 @@ func (s *slice) move(to []script.Instr) []script.Instr {
 
 // await has the first wave poll a counter.
 func (s *slice) await(to []script.Instr, cell gpu.Addr, least uint64, scope gpu.Scope, step string) []script.Instr {
-	if s.policy.PollAcquire == True {
+	if s.policy.PollAcquire == toggleOn {
 		scope = gpu.System
 	}
 	to = append(to, script.Instr{Kind: script.Await, Role: script.First, Cell: cell, Value: least, Scope: scope, Step: step})
-	if s.policy.PollAcquire == True {
+	if s.policy.PollAcquire == toggleOn {
 		to = s.acquire.emit(to, script.First, "acquire after the poll")
 	}
 	return to

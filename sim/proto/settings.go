@@ -52,8 +52,8 @@ func plain(field reflect.Value) any {
 	switch v := field.Interface().(type) {
 	case bool:
 		return v
-	case Switch:
-		return v == True
+	case toggle:
+		return v == toggleOn
 	case enum:
 		name := v.Names()[field.Uint()]
 		if n, err := strconv.ParseInt(name, 10, 64); err == nil {

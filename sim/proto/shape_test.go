@@ -97,7 +97,7 @@ func TestAutoProtocol(t *testing.T) {
 }
 
 func TestUnused(t *testing.T) {
-	s := on("gfx950", LL, fence(FenceNone), func(s *setup) { s.Policy.FIFOLoad = LoadNT })
+	s := on("gfx950", LL, fence(fenceNone), func(s *setup) { s.Policy.FIFOLoad = loadNT })
 	if got := s.build(t).Unused(); !slices.Equal(got, []string{"policy.post_send_fence"}) {
 		t.Errorf("unused keys are %v", got)
 	}
@@ -109,7 +109,7 @@ func TestBadInput(t *testing.T) {
 		"collective.root":       func(s *setup) { s.Collective.Root = 2 },
 		"collective.algorithm":  func(s *setup) { s.Collective.Op, s.Collective.Algorithm = Reduce, Tree },
 		"collective.in_place":   func(s *setup) { s.Collective.Op, s.Collective.InPlace = AllToAll, true },
-		"policy.fifo_store":     func(s *setup) { s.Policy.FIFOStore = StoreReleasePair },
+		"policy.fifo_store":     func(s *setup) { s.Policy.FIFOStore = storeReleasePair },
 		"env.NCCL_PROTO":        func(s *setup) { s.Env = Env{"NCCL_PROTO": "fast"} },
 		"collective.first_step": func(s *setup) { s.Collective.FirstStep = 1 << 63 },
 	} {

@@ -41,7 +41,7 @@ func emitSimple(to []script.Instr, s slice) []script.Instr {
 	to = s.barrier.emit(to, script.Every, "barrier after the data")
 	to = s.postSendFence(to)
 	for _, end := range s.targets() {
-		if end.link == gpu.PCIe && s.policy.HDPFlush == True {
+		if end.link == gpu.PCIe && s.policy.HDPFlush == toggleOn {
 			to = append(to, script.Instr{Kind: script.HDPFlush, Role: script.Last, Unit: end.peer, Step: "flush the peer's HDP"})
 		}
 		to = post(to, end.tail, s.sendStep+steps, "post the tail")
@@ -54,7 +54,7 @@ func emitSimple(to []script.Instr, s slice) []script.Instr {
 func (s *slice) postSendFence(to []script.Instr) []script.Instr {
 	const step = "post-send fence"
 	switch {
-	case s.policy.PostSendFence == FenceCheap:
+	case s.policy.PostSendFence == fenceCheap:
 		return s.fence.emit(to, script.Every, step)
 	case s.does(sends) && s.bytes > 0:
 		return s.fence.emit(to, script.Last, step)

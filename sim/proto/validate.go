@@ -36,11 +36,11 @@ func (c *Collective) validate() error {
 		"%s cannot run in place: a block would be overwritten before it is sent", p.Op)
 	if p.Protocol == GIN {
 		policy := &c.cfg.Policy
-		gets := policy.GINTransfer == TransferGet
+		gets := policy.GINTransfer == transferGet
 		refuse(c.nodes() > 1, "collective.protocol", "use one node, or ll, ll128 or simple", "gin over SDMA does not leave a node")
 		refuse(n > ginDirtyBits, "ranks", "use fewer ranks", "gin's dirty word has a bit for only %d peers", ginDirtyBits)
 		refuse(p.Transport == TransportSHM, "collective.transport", "use p2p", "gin writes to its peers' memory, and has no use for shm")
-		refuse(gets && policy.GINSync > SyncBarrier, "policy.gin_sync", "use barrier, or gin_transfer: put",
+		refuse(gets && policy.GINSync > syncBarrier, "policy.gin_sync", "use barrier, or gin_transfer: put",
 			"a signal announces a put, and gin_transfer is get")
 		refuse(gets && p.InPlace && p.Op == AllReduce, "collective.in_place", "use gin_transfer: put",
 			"an all-reduce by gets cannot run in place: peers would read an input that is being overwritten")
@@ -51,7 +51,7 @@ func (c *Collective) validate() error {
 // validateResolved finds what is wrong only with the protocol that was chosen.
 func (c *Collective) validateResolved() error {
 	p := &c.params
-	if c.cfg.Policy.FIFOStore == StoreReleasePair && p.Protocol != LL {
+	if c.cfg.Policy.FIFOStore == storeReleasePair && p.Protocol != LL {
 		return diag.Keyf("policy.fifo_store", "release-pair is LL's way to store a line, and the protocol is %s", p.Protocol).
 			WithHint("set collective.protocol to ll, or choose plain, nt or system")
 	}

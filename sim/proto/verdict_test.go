@@ -70,61 +70,61 @@ func (s setup) expect(t *testing.T, want verify.Verdict) {
 	}
 }
 
-func fence(f Fence) func(*setup) { return func(s *setup) { s.Policy.PostSendFence = f } }
-func ranks(n int) func(*setup)   { return func(s *setup) { s.ranks = n } }
-func size(n Size) func(*setup)   { return func(s *setup) { s.Collective.Size = n } }
+func fence(f sendFence) func(*setup) { return func(s *setup) { s.Policy.PostSendFence = f } }
+func ranks(n int) func(*setup)       { return func(s *setup) { s.ranks = n } }
+func size(n Size) func(*setup)       { return func(s *setup) { s.Collective.Size = n } }
 func tear(n gpu.Tear) func(*setup) {
 	return func(s *setup) { s.assume.Tear = n }
 }
 
 // Each row passes, and fails once one safeguard is taken away.
 func TestSafeguards(t *testing.T) {
-	halves := func(s *setup) { s.Policy.AccessWidth = Width8 }
-	plainLoads := func(s *setup) { s.Policy.FIFOLoad = LoadPlain }
+	halves := func(s *setup) { s.Policy.AccessWidth = width8 }
+	plainLoads := func(s *setup) { s.Policy.FIFOLoad = loadPlain }
 	for _, row := range []struct {
 		name   string
 		safe   setup
 		remove func(*setup)
 		want   verify.Verdict
 	}{
-		{"cheap fence", on("gfx942", Simple), fence(FenceNone), verify.WrongData},
-		{"every wave waits", on("gfx942", Simple), fence(FenceOneWave), verify.WrongData},
-		{"system fence", on("gfx950", Simple), fence(FenceCheap), verify.WrongData},
-		{"system fence on eight ranks", on("gfx950", Simple, ranks(8)), fence(FenceCheap), verify.WrongData},
-		{"agent fence", on("gfx950", Simple, fence(FenceAgent)), fence(FenceOneWave), verify.WrongData},
+		{"cheap fence", on("gfx942", Simple), fence(fenceNone), verify.WrongData},
+		{"every wave waits", on("gfx942", Simple), fence(fenceOneWave), verify.WrongData},
+		{"system fence", on("gfx950", Simple), fence(fenceCheap), verify.WrongData},
+		{"system fence on eight ranks", on("gfx950", Simple, ranks(8)), fence(fenceCheap), verify.WrongData},
+		{"agent fence", on("gfx950", Simple, fence(fenceAgent)), fence(fenceOneWave), verify.WrongData},
 		{"fence by environment", on("gfx950", Simple),
 			func(s *setup) { s.Env = Env{"RCCL_GFX9_CHEAP_FENCE_OFF": "2"} }, verify.WrongData},
 		{"write-back covers the CU", on("gfx950", Simple),
 			func(s *setup) { s.assume.WritebackCovers = gpu.CoversWave }, verify.WrongData},
-		{"a draining barrier", on("gfx1250", Simple, fence(FenceNone)),
+		{"a draining barrier", on("gfx1250", Simple, fence(fenceNone)),
 			func(s *setup) { s.assume.StoreAck = gpu.AckPosted }, verify.WrongData},
-		{"a single wave", on("gfx942", Simple, fence(FenceOneWave), func(s *setup) { s.Collective.Waves = 1 }),
+		{"a single wave", on("gfx942", Simple, fence(fenceOneWave), func(s *setup) { s.Collective.Waves = 1 }),
 			func(s *setup) { s.Collective.Waves = 2 }, verify.WrongData},
-		{"uncached FIFO", on("gfx942", Simple, func(s *setup) { s.Policy.FIFOStore = StoreNT }),
+		{"uncached FIFO", on("gfx942", Simple, func(s *setup) { s.Policy.FIFOStore = storeNT }),
 			func(s *setup) { s.Memory.FIFO = gpu.Fine }, verify.WrongData},
-		{"acquiring polls", on("gfx942", Simple, ranks(3), plainLoads, func(s *setup) { s.Policy.PollAcquire = True }),
-			func(s *setup) { s.Policy.PollAcquire = False }, verify.WrongData},
+		{"acquiring polls", on("gfx942", Simple, ranks(3), plainLoads, func(s *setup) { s.Policy.PollAcquire = toggleOn }),
+			func(s *setup) { s.Policy.PollAcquire = toggleOff }, verify.WrongData},
 		{"no slot reused", on("gfx942", Simple, plainLoads), size(1 << 30), verify.WrongData},
 		{"a kernel boundary", on("gfx950", Simple, func(s *setup) {
 			s.Collective.Launches, s.Collective.Transport, s.Memory.FIFO = 3, TransportSHM, gpu.Fine
-			s.Policy = Policy{PostSendFence: FenceCheap, PollAcquire: False, FIFOLoad: LoadNT}
+			s.Policy = Policy{PostSendFence: fenceCheap, PollAcquire: toggleOff, FIFOLoad: loadNT}
 			s.assume.StoreAck = gpu.AckHome
 		}), func(s *setup) { s.assume.KernelBoundary = gpu.BoundaryNone }, verify.WrongData},
-		{"HDP flush", on("gfx1201", Simple, func(s *setup) { s.pcie, s.assume.HDPOrder, s.Policy.HDPFlush = true, gpu.HDPAny, True }),
-			func(s *setup) { s.Policy.HDPFlush = False }, verify.WrongData},
+		{"HDP flush", on("gfx1201", Simple, func(s *setup) { s.pcie, s.assume.HDPOrder, s.Policy.HDPFlush = true, gpu.HDPAny, toggleOn }),
+			func(s *setup) { s.Policy.HDPFlush = toggleOff }, verify.WrongData},
 
 		{"LL's two flags", on("gfx942", LL, halves, tear(gpu.Tear8)), tear(gpu.Tear4), verify.WrongData},
 		{"LL polls that miss L1", on("gfx950", LL), plainLoads, verify.Stall},
-		{"LL system polls", on("gfx1250", LL), func(s *setup) { s.Policy.FIFOLoad = LoadNT }, verify.Stall},
+		{"LL system polls", on("gfx1250", LL), func(s *setup) { s.Policy.FIFOLoad = loadNT }, verify.Stall},
 		{"LL release pair", on("gfx1201", LL, size(4096), func(s *setup) {
 			s.pcie, s.Collective.Transport, s.Memory.FIFO = true, TransportSHM, gpu.Fine
-		}), func(s *setup) { s.Policy.FIFOStore = StorePlain }, verify.Stall},
+		}), func(s *setup) { s.Policy.FIFOStore = storePlain }, verify.Stall},
 		{"LL clean-up", on("gfx942", LL, size(4096), func(s *setup) { s.Collective.FirstStep = 1<<32 - 1 }),
-			func(s *setup) { s.Policy.LLCleanup = False }, verify.WrongData},
+			func(s *setup) { s.Policy.LLCleanup = toggleOff }, verify.WrongData},
 
 		{"LL128 in one instruction", on("gfx942", LL128), halves, verify.WrongData},
 		{"LL128 lines kept whole", on("gfx950", LL128, ranks(3), size(1004)), tear(gpu.Tear32), verify.WrongData},
-		{"LL128 system stores", on("gfx1250", LL128), func(s *setup) { s.Policy.FIFOStore = StorePlain }, verify.WrongData},
+		{"LL128 system stores", on("gfx1250", LL128), func(s *setup) { s.Policy.FIFOStore = storePlain }, verify.WrongData},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			row.safe.expect(t, verify.Pass)
