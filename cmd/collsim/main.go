@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,10 @@ func exitFor(v verify.Verdict) error {
 }
 
 func main() {
+	// Untouched, this takes no memory. It spares a short run the collections that a small heap would start.
+	ballast := make([]byte, 16<<20)
 	err := newRoot().Execute()
+	runtime.KeepAlive(ballast)
 	var code exitCode
 	if err != nil && !errors.As(err, &code) {
 		printErrors(os.Stderr, err)

@@ -144,7 +144,7 @@ func (p place) blame(err error) error {
 
 // Keys lists the fields of a struct type that YAML can set, each with its key as its name.
 func Keys(t reflect.Type) []reflect.StructField {
-	var keys []reflect.StructField
+	keys := make([]reflect.StructField, 0, t.NumField())
 	for f := range t.Fields() {
 		if f.Name = f.Tag.Get("key"); f.Name != "" {
 			keys = append(keys, f)

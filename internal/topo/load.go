@@ -28,11 +28,7 @@ func Default() string { return builtinNames()[0] }
 func Builtins() ([]*Topology, error) {
 	var all []*Topology
 	for _, name := range builtinNames() {
-		data, err := topologies.FS.ReadFile(name + ".yaml")
-		if err != nil {
-			return nil, err
-		}
-		t, err := parse("topologies/"+name+".yaml", data, nil)
+		t, err := builtin(name)
 		if err != nil {
 			return nil, err
 		}
@@ -41,8 +37,19 @@ func Builtins() ([]*Topology, error) {
 	return all, nil
 }
 
+func builtin(name string) (*Topology, error) {
+	data, err := topologies.FS.ReadFile(name + ".yaml")
+	if err != nil {
+		return nil, err
+	}
+	return parse("topologies/"+name+".yaml", data, nil)
+}
+
 // Find returns the built-in topology with this name, or else the first with this architecture.
 func Find(pos diag.Pos, name string) (*Topology, error) {
+	if slices.Contains(builtinNames(), name) {
+		return builtin(name) // reading them all would take as long as a small run
+	}
 	all, err := Builtins()
 	if err != nil {
 		return nil, err
