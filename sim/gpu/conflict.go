@@ -32,7 +32,7 @@ type watches struct {
 	entering []bool    // by HDP: a withheld step enters it
 	issues   []*node
 	posts    []*part
-	// A warm start reads every line that is not direct.
+	// A warm start reads every line that it fills.
 	warming, writing bool
 }
 
@@ -200,7 +200,7 @@ func (r *reducer) watchWriteback(u *unit, s Scope) {
 
 // clashes checks something that could happen against the touches of the withheld steps.
 func (r *reducer) clashes(f *touch) bool {
-	if r.warming && !f.write.Empty() && !r.facts.isDirect(f.line) {
+	if r.warming && !f.write.Empty() && r.facts.warms(f.line) {
 		return true
 	}
 	if r.watched[f.line] != r.epoch {

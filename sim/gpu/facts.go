@@ -20,6 +20,7 @@ type lineUse struct {
 	actors, units    bool  // there are others; a device or a scalar cache counts as another
 	written, far     bool  // far: from outside the GPU that holds it
 	viaHDP, neighbor bool  // neighbor: two waves of one CU touch it
+	cached           bool  // some access may use a cache
 }
 
 // direct reports whether caches can make no difference to a line: it is constant, or one CU keeps it to itself.
@@ -27,6 +28,11 @@ func (u *lineUse) direct() bool { return !u.viaHDP && (!u.written || !u.units &&
 
 func (f *facts) isDirect(line memmodel.Line) bool {
 	return f.elide && f.lines != nil && f.lines[line].direct()
+}
+
+// warms reports whether a warm start has to fill a line. A clean copy that every access bypasses is never seen.
+func (f *facts) warms(line memmodel.Line) bool {
+	return !f.elide || f.lines == nil || f.lines[line].cached && !f.lines[line].direct()
 }
 
 // SkipPrivateCaching makes searches leave the caches out for lines on which they cannot matter.
@@ -87,6 +93,7 @@ func (u *lineUse) note(r *runner, a *memmodel.Access, byDevice bool) {
 	}
 	u.actors = u.actors || byDevice || u.actor != r.actor+1
 	u.units = u.units || byDevice || u.unit != r.unit+1
+	u.cached = u.cached || !a.Bypass || !a.MissL1
 	u.viaHDP = u.viaHDP || a.Via != memmodel.NoHDP
 }
 

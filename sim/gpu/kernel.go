@@ -53,7 +53,7 @@ func (m *Machine) warmUp(u *unit) {
 		}
 		a := m.waveRoute(u, &m.prog.Buffers[b], &Op{Kind: Load}).access
 		for a.Line = m.firstLine[b]; a.Line < m.firstLine[b+1]; a.Line++ {
-			if !m.facts.isDirect(a.Line) {
+			if m.facts.warms(a.Line) {
 				m.mem.Warm(&a)
 				m.work++
 			}
