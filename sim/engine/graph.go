@@ -91,16 +91,7 @@ func (g *graph) reaching(goal func(*vertex) bool, withOptional bool) []bool {
 			todo = append(todo, int32(i))
 		}
 	}
-	for len(todo) > 0 {
-		at := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
-		for i := first[at]; i != 0; i = next[i-1] {
-			if from := g.edges[i-1].from; !marked[from] {
-				marked[from] = true
-				todo = append(todo, from)
-			}
-		}
-	}
+	g.markAncestors(marked, todo, first, next)
 	return marked
 }
 
@@ -144,14 +135,20 @@ func (g *graph) traps(marked []bool, withOptional bool) []int32 {
 			todo = append(todo, int32(i))
 		}
 	}
+	g.markAncestors(leaks, todo, first, next)
+	return slices.DeleteFunc(roots, func(r int32) bool { return leaks[r] })
+}
+
+// markAncestors marks every state that can reach one in todo. first and next chain the edges into each state.
+func (g *graph) markAncestors(marked []bool, todo, first, next []int32) {
 	for len(todo) > 0 {
 		at := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		for i := first[at]; i != 0; i = next[i-1] {
-			if from := g.edges[i-1].from; !leaks[from] {
-				leaks[from], todo = true, append(todo, from)
+			if from := g.edges[i-1].from; !marked[from] {
+				marked[from] = true
+				todo = append(todo, from)
 			}
 		}
 	}
-	return slices.DeleteFunc(roots, func(r int32) bool { return leaks[r] })
 }
