@@ -7,6 +7,7 @@ import (
 
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/isa"
+	"github.com/collsim/collsim/scenarios"
 )
 
 func load(listing, entry string) (*isa.Kernel, error) {
@@ -32,7 +33,7 @@ func TestEveryRefusalIsInOneMessage(t *testing.T) {
 		{"v_add_u32_e32 v0, v1", "it has 2 operands"},
 	}
 	// They stand where no wave goes: they are refused all the same.
-	before, after, _ := strings.Cut(string(testdata(t, "release-wait-kept.gfx942.s")), "\ts_endpgm\n")
+	before, after, _ := strings.Cut(shipped(t, "release-wait-kept.gfx942.s"), "\ts_endpgm\n")
 	listing := before + "\ts_endpgm\n"
 	wants := []string{".amdhsa_tg_split is set", "flushes denormals"}
 	for _, f := range faults {
@@ -52,7 +53,7 @@ func TestEveryRefusalIsInOneMessage(t *testing.T) {
 }
 
 func TestBadListingsNameTheirCause(t *testing.T) {
-	good := string(testdata(t, "release-wait-kept.gfx942.s"))
+	good := shipped(t, "release-wait-kept.gfx942.s")
 	for _, c := range []struct{ listing, entry, want string }{
 		{"int main() {}", "send", "no AMDGPU listing"},
 		{good[:strings.Index(good, ".end_amdgpu_metadata")], "send", "has no end"},
@@ -68,7 +69,7 @@ func TestBadListingsNameTheirCause(t *testing.T) {
 
 func TestWritebackWithNoWaitWarns(t *testing.T) {
 	for file, want := range map[string]int{"release-wait-dropped.gfx942.s": 1, "release-wait-kept.gfx942.s": 0} {
-		k, err := load(string(testdata(t, file)), "send")
+		k, err := load(shipped(t, file), "send")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,4 +111,14 @@ func TestLimits(t *testing.T) {
 			t.Errorf("got %.200v, want %q", err, want)
 		}
 	}
+}
+
+// shipped returns a listing of the built-in scenarios.
+func shipped(t *testing.T, file string) string {
+	t.Helper()
+	text, err := scenarios.FS.ReadFile("compiled/" + file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
 }
