@@ -27,7 +27,7 @@ bench:
 
 # Refits the built-in topologies, and rewrites the errors and the plot of docs/latency.md. Run make golden after it.
 calibrate:
-	go run ./internal/calibrate/refit
+	go run ./internal/clock/calibrate/refit
 
 # Runs contrib/slurm/sweep.sbatch on a one-node Slurm of its own, on loopback: see docs/ci.md. Needs root.
 slurm-test:

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/internal/report"
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/verify"
 )
 
 // Verdict says whether a scenario is correct.

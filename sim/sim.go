@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 // Scenario is a scenario that has been checked and is ready to run. Load and Parse make one.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/sim"
 )
 

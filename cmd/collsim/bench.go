@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/atomicfile"
-	"github.com/collsim/collsim/internal/chart"
-	"github.com/collsim/collsim/internal/decode"
+	"github.com/collsim/collsim/internal/code/script"
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/input/decode"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/internal/report"
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/internal/report/chart"
 	"github.com/collsim/collsim/sim/proto"
 )
 

@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/atomicfile"
-	"github.com/collsim/collsim/internal/calibrate"
+	"github.com/collsim/collsim/internal/clock/calibrate"
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/rccltests"
+	"github.com/collsim/collsim/internal/input/rccltests"
+	"github.com/collsim/collsim/internal/input/textfile"
+	"github.com/collsim/collsim/internal/input/topo"
 	"github.com/collsim/collsim/internal/report"
-	"github.com/collsim/collsim/internal/textfile"
-	"github.com/collsim/collsim/internal/topo"
 	"github.com/collsim/collsim/sim/proto"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/topo"
+	"github.com/collsim/collsim/internal/input/topo"
 )
 
 func execute(t *testing.T, stdin string, args ...string) string {

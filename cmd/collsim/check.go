@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/atomicfile"
-	"github.com/collsim/collsim/internal/decode"
+	"github.com/collsim/collsim/internal/input/decode"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/internal/report"
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/scenario"
 )
 
 // checkFlags are the flags of `check`.

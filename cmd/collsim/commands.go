@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/schema"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/input/schema"
 )
 
 const scenarioHelp = "SCENARIO is a file, - for standard input, or a name from `collsim list`."

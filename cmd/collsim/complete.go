@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/schema"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/input/schema"
 )
 
 func newCompletion() *cobra.Command {

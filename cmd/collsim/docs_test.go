@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/collsim/collsim/internal/hip/hiptest"
-	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/code/hip/hiptest"
+	"github.com/collsim/collsim/internal/input/scenario"
 )
 
 const repoRoot = "../.."

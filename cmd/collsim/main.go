@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/decode"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/input/decode"
 )
 
 // exitCode ends the process with a status, once the report has said why.

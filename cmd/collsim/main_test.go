@@ -13,10 +13,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/collsim/collsim/internal/code/hip/hiptest"
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/hip/hiptest"
-	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/topo"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/input/topo"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden reports in testdata")

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/optimize"
+	"github.com/collsim/collsim/internal/job/optimize"
 )
 
 func newOptimize() *cobra.Command {

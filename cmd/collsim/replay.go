@@ -7,9 +7,9 @@ import (
 
 	"github.com/collsim/collsim/internal/atomicfile"
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/saved"
-	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
+	"github.com/collsim/collsim/internal/job/saved"
 )
 
 func newReplay() *cobra.Command {

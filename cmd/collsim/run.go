@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/atomicfile"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/internal/report"
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/scenario"
 )
 
 func newRun() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/atomicfile"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/sweep"
 	"github.com/collsim/collsim/internal/report"
-	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/sweep"
 )
 
 func newSweep() *cobra.Command {

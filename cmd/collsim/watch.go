@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/internal/report"
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/verify"
 )
 
 // watch shows the jobs' progress on a terminal, and lets Ctrl-C cancel the context; a second Ctrl-C ends the process.

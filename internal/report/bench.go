@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/rccltests"
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/input/rccltests"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/sim/proto"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collsim/collsim/internal/calibrate"
-	"github.com/collsim/collsim/internal/rccltests"
+	"github.com/collsim/collsim/internal/clock/calibrate"
+	"github.com/collsim/collsim/internal/input/rccltests"
 )
 
 // Calibration is a fit, and the measurements that went into it.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 // baseName is what a check calls the scenario itself.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 type assumptionJSON struct {

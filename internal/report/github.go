@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 // GitHub writes the workflow commands that put annotations on the lines of a pull request.

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/timing"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/clock/timing"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 //go:embed html

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/story"
-	"github.com/collsim/collsim/internal/timing"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/story"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/clock/timing"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 // The geometry of a drawing, in SVG units; the templates share it.

@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/story"
-	"github.com/collsim/collsim/internal/timing"
+	"github.com/collsim/collsim/internal/check/story"
+	"github.com/collsim/collsim/internal/clock/timing"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 const hostileMarkup = `</title></svg><script>alert("x")</script><img src=x onerror='alert(1)'> | =cmd &amp;`

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"math"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/sim/proto"
 )
 

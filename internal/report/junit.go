@@ -3,7 +3,7 @@ package report
 import (
 	"encoding/xml"
 
-	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 type junitCounts struct {

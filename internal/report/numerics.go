@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 type numericsJSON struct {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/collsim/collsim/internal/optimize"
-	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/job/optimize"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 type optimizeJSON struct {

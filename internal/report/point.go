@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/sim/proto"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
 )
 
 // progressInterval is the least time between two drawings, and before the first: a quick run shows none.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
 )
 
 func TestProgress(t *testing.T) {

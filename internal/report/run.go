@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/scenario"
-	"github.com/collsim/collsim/internal/topo"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/input/topo"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 // Run prints one result: the two answers first, then what they cover, then the story of a failure.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/collsim/collsim/internal/runner"
-	"github.com/collsim/collsim/internal/scenario"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 type showJSON struct {

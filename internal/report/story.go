@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/story"
-	"github.com/collsim/collsim/internal/verify"
+	"github.com/collsim/collsim/internal/check/story"
+	"github.com/collsim/collsim/internal/check/verify"
 )
 
 // mark is how the margin points out a key step.

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"math"
 
-	"github.com/collsim/collsim/internal/runner"
+	"github.com/collsim/collsim/internal/job/runner"
 )
 
 // traceJSON is Chrome's trace event format, which Perfetto opens. Its times are in microseconds.

@@ -1,146 +1,114 @@
 package gpu
 
-// Scope is the reach of an instruction's cache bits, or of an atomic or fence before lowering.
-type Scope uint8
+import "github.com/collsim/collsim/internal/machine/gpu"
 
-// The scopes, narrowest first. As bits: none (or SCOPE_CU), sc0, SCOPE_SE, sc1 (SCOPE_DEV), sc0 sc1 (SCOPE_SYS).
-const (
-	Wavefront Scope = iota
-	Workgroup
-	Cluster
-	Agent
-	System
-)
-
-// Names lists the spellings, by value.
-func (Scope) Names() []string {
-	return []string{"wavefront", "workgroup", "cluster", "agent", "system"}
-}
-func (s Scope) String() string { return s.Names()[s] }
+// Op is one wave-wide instruction, with its operands evaluated.
+type Op = gpu.Op
 
 // OpKind is what an instruction does.
-type OpKind uint8
+type OpKind = gpu.OpKind
 
-// The instruction set. Each comment names the fields of Op that it reads.
+// The instruction set.
 const (
-	End        OpKind = iota // the wave is finished: Observed
-	Fail                     // a false assertion or the like: Text
-	Diverge                  // the code ran past its step limit without a memory instruction: Text
-	Spin                     // the code loops for ever without a memory instruction
-	Load                     // Spans, Scope, NT, Tag; a poll also has Flags and Data
-	Store                    // Spans, Data, Scope, NT
-	Atomic                   // Spans (one for each lane), Data, RMW, Scope, Returns, Tag
-	Wait                     // Loads, Stores
-	Use                      // waits for the load with Tag and all that is older on its counter
-	Barrier                  // waits for the unfinished waves of the wave's group
-	Writeback                // Scope
-	Invalidate               // Scope
-	HDPFlush                 // Unit is the GPU
-	SDMACopy                 // Unit is the queue; Spans is {destination, source}
-	SDMAAdd                  // Unit, Spans, Data
-	SDMAQuiet                // Unit
-	NICWrite                 // Spans is {destination, source}; Relaxed; Unit is 0 for the thread's own queue, or names a shared one
-	NICRead                  // Spans, Unit
-	NICWait                  // Unit
+	End        = gpu.End
+	Fail       = gpu.Fail
+	Diverge    = gpu.Diverge
+	Spin       = gpu.Spin
+	Load       = gpu.Load
+	Store      = gpu.Store
+	Atomic     = gpu.Atomic
+	Wait       = gpu.Wait
+	Use        = gpu.Use
+	Barrier    = gpu.Barrier
+	Writeback  = gpu.Writeback
+	Invalidate = gpu.Invalidate
+	HDPFlush   = gpu.HDPFlush
+	SDMACopy   = gpu.SDMACopy
+	SDMAAdd    = gpu.SDMAAdd
+	SDMAQuiet  = gpu.SDMAQuiet
+	NICWrite   = gpu.NICWrite
+	NICRead    = gpu.NICRead
+	NICWait    = gpu.NICWait
 )
 
 // AnyCount in a Wait leaves that counter alone.
-const AnyCount = 63
+const AnyCount = gpu.AnyCount
+
+// Scope is the reach of an instruction's cache bits, or of an atomic or fence before lowering.
+type Scope = gpu.Scope
+
+// The scopes, narrowest first.
+const (
+	Wavefront = gpu.Wavefront
+	Workgroup = gpu.Workgroup
+	Cluster   = gpu.Cluster
+	Agent     = gpu.Agent
+	System    = gpu.System
+)
 
 // Path is the way that a wave's access takes.
-type Path uint8
+type Path = gpu.Path
 
 // The paths.
 const (
-	Vector Path = iota
-	Scalar      // a load through a cache that only a kernel's start empties
-	LDS         // to a workgroup's own memory; done before the wave goes on
+	Vector = gpu.Vector
+	Scalar = gpu.Scalar
+	LDS    = gpu.LDS
 )
 
-// Op is one wave-wide instruction, with its operands evaluated. The machine keeps it, so its slices must not change.
-type Op struct {
-	Kind    OpKind
-	Scope   Scope
-	NT      bool
-	Relaxed bool // PCIe relaxed ordering
-	Returns bool // the atomic delivers the old values
-	RMW     RMW
-	Path    Path
-	// Scalars makes a Wait drain the scalar loads too.
-	Scalars bool
-	// Modify is the operation of a Custom atomic. It must follow from Site.
-	Modify func(old, operand uint64) uint64
-
-	// Loads and Stores are how many instructions a Wait lets stay on each counter.
-	// gfx9 has one counter, and takes the smaller of the two.
-	Loads, Stores uint8
-
-	// Tag names a load's result until it is delivered. Reuse the smallest free one, or a spin never repeats a state.
-	Tag  int
-	Unit int
-
-	Spans []Span
-	// Data holds the bytes of all Spans, joined. A compare-and-swap has the new and then the expected value for each.
-	Data []byte
-	// Flags makes a load a poll, which reloads until these bytes equal those in Data. It is parallel to Data.
-	// Only the last turn of such a loop is executed, after any failed turn that changes a cache.
-	Flags []bool
-
-	Observed []Observation
-	Text     string
-	// Site identifies the instruction within its Code, whatever the turn of a loop. Code.Source describes it.
-	Site int
-}
-
-// Span is a run of bytes.
-type Span struct {
-	Addr Addr
-	Len  int
-}
-
-// Observation is the last value of an observed register: Program.Observe[Register].
-type Observation struct {
-	Register int
-	Value    int64
-}
-
-// RMW is the operation of an atomic. Its width is that of its span.
-type RMW uint8
+// RMW is the operation of an atomic.
+type RMW = gpu.RMW
 
 // The read-modify-write operations.
 const (
-	Add RMW = iota
-	Or
-	And
-	Xor
-	MaxSigned
-	MaxUnsigned
-	MinSigned
-	MinUnsigned
-	Exchange
-	CompareSwap
-	Custom
+	Add         = gpu.Add
+	Or          = gpu.Or
+	And         = gpu.And
+	Xor         = gpu.Xor
+	MaxSigned   = gpu.MaxSigned
+	MaxUnsigned = gpu.MaxUnsigned
+	MinSigned   = gpu.MinSigned
+	MinUnsigned = gpu.MinUnsigned
+	Exchange    = gpu.Exchange
+	CompareSwap = gpu.CompareSwap
+	Custom      = gpu.Custom
 )
 
-// Code is what one wave or host thread runs. Its state, a program counter and registers, is a string, so the machine
-// can share, compare and hash it. The machine remembers the answers, so the methods must be pure.
-//
-// A spin is recognised by its state coming back, so a Code should zero the registers that it will not read again.
-type Code interface {
-	// Next runs from a state up to and including the next instruction, and returns it with the state after it.
-	// The first state is "".
-	Next(state string) (Op, string)
-	// Deliver hands over the result of a load or returning atomic, as its spans' bytes joined. That happens, oldest
-	// first, at whichever Wait or Use covers it, or earlier if the counter is full or the wave is a host thread.
-	Deliver(state string, tag int, data []byte) string
-	// Source describes a site.
-	Source(site int) Source
-}
+// Order is the memory order of an access or fence.
+type Order = gpu.Order
+
+// The orders.
+const (
+	Plain       = gpu.Plain
+	NonTemporal = gpu.NonTemporal
+	Volatile    = gpu.Volatile
+	Relaxed     = gpu.Relaxed
+	Acquire     = gpu.Acquire
+	Release     = gpu.Release
+	AcqRel      = gpu.AcqRel
+	SeqCst      = gpu.SeqCst
+)
+
+// Primitive is a memory operation as the source language has it, before Arch.Lower.
+type Primitive = gpu.Primitive
+
+// The primitives.
+const (
+	PrimLoad           = gpu.PrimLoad
+	PrimStore          = gpu.PrimStore
+	PrimAtomic         = gpu.PrimAtomic
+	PrimAtomicNoReturn = gpu.PrimAtomicNoReturn
+	PrimFence          = gpu.PrimFence
+)
+
+// Span is a run of bytes.
+type Span = gpu.Span
+
+// Observation is the last value of an observed register.
+type Observation = gpu.Observation
+
+// Code is what one wave or host thread runs. Its state is a string, and its methods must be pure.
+type Code = gpu.Code
 
 // Source is where an instruction comes from.
-type Source struct {
-	Pos  string // "file:line", or a protocol step such as "simple: post the tail"
-	Text string // the source text, if there is any
-	// Instruction is that of a compiled kernel.
-	Instruction string
-}
+type Source = gpu.Source

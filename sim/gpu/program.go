@@ -1,132 +1,56 @@
 package gpu
 
-// Addr is a byte address. Each buffer has a range of its own, far from the others, so a stray access hits none.
-type Addr uint64
-
-const offsetBits = 40
-
-// Buffer is the index in Program.Buffers of the buffer whose range holds a.
-func (a Addr) Buffer() int { return int(a>>offsetBits) - 1 }
-
-// Offset is the distance from the start of that buffer.
-func (a Addr) Offset() int64 { return int64(a & (1<<offsetBits - 1)) }
-
-// Place is a GPU or, if Host is set, the host of a node. Both count from 0 across the whole machine.
-type Place struct {
-	Host  bool
-	Index int
-}
-
-// Device is one GPU. Its index in Program.GPUs is its rank.
-type Device struct {
-	Arch *Arch
-	XCDs int
-	Node int
-	// Hive is shared by the GPUs of a node that xGMI joins. Other pairs in a node are PCIe peers.
-	Hive int
-}
-
-// Link is the way from a GPU to a memory.
-type Link uint8
-
-// The links. Only a NIC crosses Network.
-const (
-	Local Link = iota
-	XGMI
-	PCIe
-	HostLink
-	Network
-)
-
-func (l Link) String() string {
-	return [...]string{"local memory", "xGMI", "PCIe", "host memory", "network"}[l]
-}
-
-// Buffer is an allocation. It starts on a cache line.
-type Buffer struct {
-	Name string
-	Home Place
-	Kind Kind
-	Size int64
-	Init []byte // the rest is zero
-	LDS  bool   // it is a workgroup's, and no cache holds it
-	// Elem and Format say how reports index and print the elements. By default they are unsigned, of 4 bytes.
-	Elem   int
-	Format func(elem []byte) string
-}
-
-// Wave is one wave of a kernel.
-type Wave struct {
-	Code Code
-	// Group names the waves of its workgroup that share a barrier with it.
-	Group int
-}
-
-// Block is one workgroup. It has a CU to itself.
-type Block struct {
-	XCD   int
-	Waves []Wave
-}
-
-// Kernel is one launch on one GPU.
-type Kernel struct {
-	GPU    int
-	Blocks []Block
-	// Check, if set, judges the bytes of Output when the kernel has ended: the home, overlaid with the dirty bytes
-	// of this GPU's L2s. It returns what is wrong, or "".
-	Output Span
-	Check  func(output []byte) string
-}
-
-// Thread is a host thread with a NIC queue of its own.
-type Thread struct {
-	Name string
-	Node int
-	Code Code
-}
+import "github.com/collsim/collsim/internal/machine/gpu"
 
 // Program is all that a machine runs. It does not change once a machine has it.
-type Program struct {
-	GPUs    []Device
-	Assume  Assumptions
-	Buffers []Buffer
-	Kernels []Kernel // each GPU runs its own in this order
-	Threads []Thread
-	// Bounded promises that no loop but a spin goes on for ever, so that a long run need not be cut off.
-	Bounded bool
-	Observe []string // names of the observed registers
-	// Final, if set, judges the end of a run, once all caches are written back. It returns what is wrong, or "".
-	Final func(read func(Span) []byte, observed []int64) string
-}
+type Program = gpu.Program
 
-// Alloc adds a buffer and returns its address.
-func (p *Program) Alloc(b Buffer) Addr {
-	p.Buffers = append(p.Buffers, b)
-	return p.Address(len(p.Buffers) - 1)
-}
+// Device is one GPU. Its index in Program.GPUs is its rank.
+type Device = gpu.Device
 
-// Address returns that of a buffer.
-func (*Program) Address(buffer int) Addr { return Addr(buffer+1) << offsetBits }
+// Kernel is one launch on one GPU.
+type Kernel = gpu.Kernel
 
-// Link returns the way from a GPU to a place.
-func (p *Program) Link(gpu int, to Place) Link {
-	from := p.GPUs[gpu]
-	switch {
-	case from.Node != p.node(to):
-		return Network
-	case to.Host:
-		return HostLink
-	case to.Index == gpu:
-		return Local
-	case p.GPUs[to.Index].Hive == from.Hive:
-		return XGMI
-	}
-	return PCIe
-}
+// Block is one workgroup.
+type Block = gpu.Block
 
-func (p *Program) node(of Place) int {
-	if of.Host {
-		return of.Index
-	}
-	return p.GPUs[of.Index].Node
-}
+// Wave is one wave of a kernel.
+type Wave = gpu.Wave
+
+// Thread is a host thread with a NIC queue of its own.
+type Thread = gpu.Thread
+
+// Buffer is an allocation. It starts on a cache line.
+type Buffer = gpu.Buffer
+
+// Addr is a byte address.
+type Addr = gpu.Addr
+
+// Place is a GPU or the host of a node.
+type Place = gpu.Place
+
+// Kind is how a buffer was allocated.
+type Kind = gpu.Kind
+
+// The kinds of memory. The last four force one memory type on every GPU.
+const (
+	Coarse   = gpu.Coarse
+	Fine     = gpu.Fine
+	Uncached = gpu.Uncached
+	ForceRW  = gpu.ForceRW
+	ForceCC  = gpu.ForceCC
+	ForceNC  = gpu.ForceNC
+	ForceUC  = gpu.ForceUC
+)
+
+// Link is the way from a GPU to a memory.
+type Link = gpu.Link
+
+// The links.
+const (
+	Local    = gpu.Local
+	XGMI     = gpu.XGMI
+	PCIe     = gpu.PCIe
+	HostLink = gpu.HostLink
+	Network  = gpu.Network
+)

@@ -9,9 +9,9 @@ package proto
 import (
 	"fmt"
 
+	"github.com/collsim/collsim/internal/code/script"
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // Collective is a configuration with every auto resolved for a set of GPUs.

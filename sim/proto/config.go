@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/decode"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/input/decode"
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
 )
 
 // Config is the part of a scenario that describes a collective. Start from DefaultConfig.

@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/sim/gpu"
 )
 
 // A source gives the inputs. Each host rounds them to the element type.

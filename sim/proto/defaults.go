@@ -3,7 +3,7 @@ package proto
 import (
 	"cmp"
 
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // A chip is what RCCL ships for one architecture.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // A dialect is a policy lowered for one architecture: the instructions and access bits that protocols emit.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/collsim/collsim/internal/decode"
+	"github.com/collsim/collsim/internal/input/decode"
 )
 
 const (

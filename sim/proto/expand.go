@@ -3,9 +3,9 @@ package proto
 import (
 	"encoding/binary"
 
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
 )
 
 // An expander turns the script of a group into the wave-wide operations that the machine runs.

@@ -3,8 +3,8 @@ package proto
 import (
 	"fmt"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // A GIN collective is one-sided: each rank's window receives the blocks that it needs, and its waves then make the

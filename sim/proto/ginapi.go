@@ -1,8 +1,8 @@
 package proto
 
 import (
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // GIN's calls over SDMA, after RCCL's src/include/nccl_device/gin/anvil_sdma/gin_anvil_sdma.h. The first wave makes

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // An instance is a collective at one shape: its buffers, its connections and its groups of waves.

@@ -3,8 +3,8 @@ package proto
 import (
 	"encoding/binary"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // isFlag reports whether a byte of the wire belongs to a flag, and if so which of the flag's bytes it is.

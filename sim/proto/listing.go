@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // A site is what stands for a source line: an operation of a protocol step on a buffer, whatever the slot or the turn.

@@ -3,8 +3,8 @@ package proto
 import (
 	"cmp"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // LL puts a 32-bit flag beside every 4 bytes of data, and needs no tail and no fence (RCCL, src/device/prims_ll.h).

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // LL128 ends each line with one 64-bit flag, so a line must be stored and loaded whole (RCCL,

@@ -1,8 +1,8 @@
 package proto
 
 import (
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // On the network each GPU has a FIFO of its own, and a proxy thread at each end has the NIC copy one to the other

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/internal/verify"
 )
 
 func everyType() []num.DType {

@@ -3,8 +3,8 @@ package proto
 import (
 	"encoding/binary"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // operations returns those of an instruction that is not a bulk move.

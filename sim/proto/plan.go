@@ -3,7 +3,7 @@ package proto
 import (
 	"slices"
 
-	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/internal/code/script"
 )
 
 // backToBack is how many launches rccl-tests times, by default, to give the mean of one.

@@ -1,7 +1,7 @@
 package proto
 
 import (
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // program fills the instance's buffers, and turns its groups into kernels that check their outputs.

@@ -1,8 +1,8 @@
 package proto
 
 import (
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // A protocol implements every primitive, as the instructions for one slice.

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/internal/code/script"
 )
 
 // traits are the things about a shape on which a verdict can turn. They are read off the schedule's calls, so a new

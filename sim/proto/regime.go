@@ -1,8 +1,8 @@
 package proto
 
 import (
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // Regime says what kind of measurement would stand behind the collective's estimate. No rccl-tests log covers GIN.

@@ -3,7 +3,7 @@ package proto
 import (
 	"slices"
 
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // A ring is an order of all ranks.

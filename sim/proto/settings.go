@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/internal/code/script"
 )
 
 // Setting is a resolved key.

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/collsim/collsim/internal/script"
+	"github.com/collsim/collsim/internal/code/script"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/collsim/collsim/internal/code/script"
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/script"
 )
 
 func TestReducedKeepsTraits(t *testing.T) {

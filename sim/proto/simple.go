@@ -3,8 +3,8 @@ package proto
 import (
 	"cmp"
 
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // Simple sends plain data and announces it with the tail (RCCL, src/device/prims_simple.h).

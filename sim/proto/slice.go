@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // Slice is the collective on a few of its ranks, with the same settings and the same reduced features.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/internal/script"
-	"github.com/collsim/collsim/sim/gpu"
 )
 
 // Trial is the collective on the scenario's own data, for one run.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/sim/gpu"
 )
 
 // RCCL's tuning model, from src/graph/tuning.cc. Its constants steer a choice, and no reported time comes from them.

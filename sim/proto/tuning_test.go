@@ -3,8 +3,8 @@ package proto
 import (
 	"testing"
 
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/sim/gpu"
 )
 
 // A job is a collective left at auto, on like nodes.

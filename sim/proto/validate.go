@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/sim/gpu"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 const (

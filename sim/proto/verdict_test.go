@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
-	"github.com/collsim/collsim/internal/verify"
-	"github.com/collsim/collsim/sim/gpu"
 )
 
 // A setup is a collective on one node.

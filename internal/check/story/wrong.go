@@ -1,0 +1,206 @@
+package story
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/internal/check/trace"
+	"github.com/collsim/collsim/sim/memmodel"
+)
+
+// Run is what is known of a run that gave wrong data.
+type Run struct {
+	Events []trace.Event
+	Fault  trace.Fault
+	// Late lists the instructions that had to be held back for it to fail.
+	Late []trace.Instr
+	// Good is the record of a run that passed, if there is one.
+	Good []trace.Event
+}
+
+// Wrong tells how a run came to fail.
+func Wrong(run Run) Story {
+	t := newTeller(run.Events)
+	fault := &run.Fault
+	summary := fault.Text
+	if culprit := t.culprit(&run); culprit >= 0 {
+		summary += ". " + t.tellRead(culprit, fault)
+	} else {
+		t.tellLastWrites()
+	}
+	if fault.InWave {
+		t.tellInputs(fault.Actor)
+	}
+	last := Step{Actor: fault.Who, Text: fault.Text, Source: fault.Source, Instruction: fault.Instruction, Role: Outcome}
+	return Story{Summary: summary, Steps: append(t.steps(1), last)}
+}
+
+type readKey struct {
+	actor int32
+	site  int
+	line  memmodel.Line
+	mask  memmodel.Mask
+}
+
+func keyOf(e *trace.Event) readKey { return readKey{e.Actor, e.Site, e.Line, e.Mask} }
+
+// culprit picks the read that most likely did the harm, or -1.
+func (t *teller) culprit(run *Run) int {
+	good := map[readKey][]*memmodel.Bytes{}
+	for i := range run.Good {
+		if e := &run.Good[i]; e.Kind == trace.Read {
+			good[keyOf(e)] = append(good[keyOf(e)], e.Data)
+		}
+	}
+	best, most := -1, 0
+	for i := range t.events {
+		e := &t.events[i]
+		if e.Kind != trace.Read {
+			continue
+		}
+		seen := good[keyOf(e)]
+		odd := len(seen) > 0 && !slices.ContainsFunc(seen, func(b *memmodel.Bytes) bool { return e.Mask.Equal(b, e.Data) })
+		own := run.Fault.InWave && e.Actor == run.Fault.Actor
+		torn := t.torn(i)
+		if !odd && !own && !torn && e.Newer == nil || t.reloaded(i) {
+			continue
+		}
+		issue, _ := t.missed(e, i)
+		score := 0
+		for _, clue := range []struct {
+			holds  bool
+			weight int
+		}{
+			{odd, 4}, {torn, 4}, {own, 3}, {e.Newer != nil, 2}, {!e.Poll, 1}, {slices.Contains(run.Late, e.Instr), 1},
+			{issue >= 0 && slices.Contains(run.Late, t.events[issue].Instr), 3},
+			{issue >= 0 && most < 16 && t.chain(issue, i) != nil, 3},
+		} {
+			if clue.holds {
+				score += clue.weight
+			}
+		}
+		// Wrong data spreads, so the first of equals is the cause; but a wave fails on what it read last.
+		if score > most || score == most && own {
+			best, most = i, score
+		}
+	}
+	return best
+}
+
+// torn reports whether a read's bytes were changed by a store whose flag the wave saw straight afterwards.
+func (t *teller) torn(i int) bool {
+	const mostLooked = 2000
+	read, changed := &t.events[i], false
+	for j := i + 1; j < min(len(t.events), i+mostLooked) && !read.Poll; j++ {
+		switch e := &t.events[j]; {
+		case e.Actor == read.Actor && e.Kind != trace.Read && e.Kind != trace.Issue:
+			return false
+		case e.Line != read.Line:
+		case e.Kind == trace.Write:
+			changed = changed || !e.Mask.And(read.Mask).Equal(e.Data, read.Data)
+		case e.Actor == read.Actor && e.Poll && changed:
+			return true
+		}
+	}
+	return false
+}
+
+// reloaded reports whether a read was a failed turn of a spin: its wave makes it again, having written nothing.
+func (t *teller) reloaded(i int) bool {
+	read := &t.events[i]
+	for j := i + 1; j < len(t.events); j++ {
+		switch e := &t.events[j]; {
+		case e.Actor != read.Actor:
+		case e.Kind == trace.Write || e.Kind == trace.Barrier || e.Kind == trace.Exit:
+			return false
+		case e.Kind == trace.Read && keyOf(e) == keyOf(read):
+			return true
+		}
+	}
+	return false
+}
+
+// tellRead picks what explains the value of a read, and sums it up.
+func (t *teller) tellRead(i int, fault *trace.Fault) string {
+	read := &t.events[i]
+	got := fmt.Sprintf("%s read %s = %s", read.Who, read.Place, read.Value)
+	t.tellNeighbours(i)
+	if read.Newer != nil {
+		issue := t.tellMiss(read, i)
+		t.cast(i, StaleLoad, "; this is stale: "+t.missText(read, issue))
+		if h := t.chain(issue, i); h != nil {
+			t.tellChain(h, i)
+		} else if end := t.lastOf(read.Actor); fault.InWave {
+			t.tellChain(t.chain(issue, end), end)
+		}
+		return got + ", while " + t.missText(read, issue)
+	}
+	t.cast(i, StaleLoad, "")
+	issue, writer := t.issueOf(read.Instr, i), t.writerOf(read, i)
+	if writer >= 0 {
+		// A write that only came about after the load was issued has overtaken it.
+		if h := t.chain(issue, writer); h != nil && t.events[writer].Actor != read.Actor {
+			t.pick(issue, essential)
+			t.pick(writer, essential)
+			t.tellChain(h, writer)
+			return got + ", which " + t.events[writer].Who + " wrote after the load was issued"
+		}
+		t.pick(writer, essential)
+		t.tellChain(t.chain(t.issueOf(t.events[writer].Instr, writer), i), i)
+		got += ", written by " + t.events[writer].Who
+	}
+	if next := slices.IndexFunc(t.events[i:], func(e trace.Event) bool {
+		return e.Kind == trace.Write && e.Line == read.Line && !e.Mask.And(read.Mask).Equal(e.Data, read.Data) && e.Actor != read.Actor
+	}); next >= 0 {
+		w := &t.events[i+next]
+		t.cast(i+next, MissedStore, "")
+		got += fmt.Sprintf(", before %s from %s arrived", w.Value, w.Who)
+	}
+	return got
+}
+
+// tellNeighbours picks the polls of the same line that go with a read, as when a line is torn, and evictions of it.
+func (t *teller) tellNeighbours(i int) {
+	const near = 2 // instructions
+	read := &t.events[i]
+	for j := range t.events {
+		e := &t.events[j]
+		switch {
+		case e.Line != read.Line || j == i:
+		case e.Kind == trace.Move && j < i:
+			t.pick(j, detail)
+		case e.Kind == trace.Read && e.Actor == read.Actor && e.Poll && e.Seq+near >= read.Seq && e.Seq <= read.Seq+near && !t.reloaded(j):
+			t.pick(j, link)
+			t.pick(t.writerOf(e, j), link)
+			return
+		}
+	}
+}
+
+func (t *teller) lastOf(actor int32) int {
+	return t.last(len(t.events), func(e *trace.Event) bool { return e.Actor == actor })
+}
+
+// tellInputs picks the last few values that a failing wave read, with their writers.
+func (t *teller) tellInputs(actor int32) {
+	const most = 3
+	for i, n := len(t.events), 0; n < most; {
+		if i = t.last(i, func(e *trace.Event) bool { return e.Kind == trace.Read && e.Actor == actor }); i < 0 {
+			return
+		}
+		if !t.reloaded(i) {
+			t.pick(i, context)
+			t.pick(t.writerOf(&t.events[i], i), context)
+			n++
+		}
+	}
+}
+
+// tellLastWrites is for a failure that no read explains.
+func (t *teller) tellLastWrites() {
+	const most = 4
+	for i, n := len(t.events), 0; n < most && i >= 0; n++ {
+		i = t.last(i, func(e *trace.Event) bool { return e.Kind == trace.Write || e.Kind == trace.Move })
+		t.pick(i, context)
+	}
+}

@@ -1,0 +1,26 @@
+// Package hiptest lets tests skip what needs a compiler.
+package hiptest
+
+import (
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/collsim/collsim/internal/code/hip"
+)
+
+// Enabled reports whether tests that compile should run. With COLLSIM_FULL_TEST=1 they run, and fail, with no compiler.
+func Enabled() bool { return hip.Available() || os.Getenv("COLLSIM_FULL_TEST") == "1" }
+
+var namesSource = regexp.MustCompile(`file: \S+\.hip`)
+
+// CanRun reports whether a scenario needs no compiler, or tests that compile are enabled.
+func CanRun(scenario []byte) bool { return !namesSource.Match(scenario) || Enabled() }
+
+// NeedFor skips a test whose scenario cannot run.
+func NeedFor(t *testing.T, scenario []byte) {
+	t.Helper()
+	if !CanRun(scenario) {
+		t.Skip("no clang is installed")
+	}
+}

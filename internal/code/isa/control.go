@@ -1,0 +1,178 @@
+package isa
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+func addControl(table map[string]opcode) {
+	// Hints, hazards, and waits for what is never outstanding here. A barrier is taken at its wait.
+	define(table, `s_nop v_nop s_sleep s_clause s_delay_alu s_setprio s_wait_alu s_wait_xcnt s_wait_expcnt s_code_end
+		s_wait_samplecnt s_wait_bvhcnt s_waitcnt_depctr s_wakeup s_icache_inv s_inst_prefetch s_prefetch_inst_pc_rel`, func(d *decoder) { clear(d.mods) })
+	define(table, "s_setreg_imm32_b32", setMode)
+	for name, modelled := range map[string]uint64{"s_round_mode": 0, "s_denorm_mode": 15, "s_set_vgpr_msb": 0} {
+		table[name] = func(d *decoder) {
+			if d.want(1)[0].value != modelled {
+				d.refuse("a change of mode")
+			}
+		}
+	}
+	define(table, "s_getreg_b32", func(d *decoder) {
+		if len(d.words) != 2 || !strings.Contains(d.words[1], "IB_STS2") {
+			d.refuse("a hardware register")
+		}
+		clear(d.mods)
+		d.zero(1)
+	})
+	// Code lies at address 0. A clock never advances, so a wait with a time-out waits as one without.
+	define(table, "s_getpc_b64 s_get_pc_i64 s_memtime s_memrealtime s_get_shader_cycles_u64", func(d *decoder) { d.zero(2) })
+	define(table, "s_sendmsg_rtn_b64", func(d *decoder) {
+		if !d.mods.flag("sendmsg(MSG_RTN_GET_REALTIME)") {
+			d.refuse("a message")
+		}
+		d.zero(2)
+	})
+	define(table, "s_sendmsg", func(d *decoder) { d.mods.flag("sendmsg(MSG_DEALLOC_VGPRS)") })
+	define(table, "s_swappc_b64 s_setpc_b64 s_swap_pc_i64 s_set_pc_i64 s_call_b64", func(d *decoder) {
+		d.refuse("a call, which __forceinline__ avoids")
+	})
+	define(table, "s_endpgm", func(d *decoder) { d.emit(gpu.Op{Kind: gpu.End}); d.in.ends = true })
+	define(table, "s_trap", func(d *decoder) {
+		d.emit(gpu.Op{Kind: gpu.Fail, Text: "the kernel traps: an assertion is false"})
+		d.in.ends = true
+	})
+	define(table, "s_barrier", func(d *decoder) { d.emit(gpu.Op{Kind: gpu.Barrier}) })
+	define(table, "s_barrier_signal s_barrier_wait", func(d *decoder) {
+		if id := d.want(1)[0]; id.kind != integer || uint16(id.value) != 0xffff {
+			d.refuse("a barrier other than the workgroup's")
+		}
+		if d.name == "s_barrier_wait" {
+			d.emit(gpu.Op{Kind: gpu.Barrier})
+		}
+	})
+	define(table, `s_waitcnt s_wait_loadcnt s_wait_storecnt s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_wait_dscnt`, wait)
+	addBranches(table)
+}
+
+// setMode accepts a write that leaves arithmetic as it is modelled: rounding to nearest even (0 in bits 0 to 3), with
+// denormals (1 in bits 4 to 7). Bit 25 is the one that clang sets for gfx1250's page-fault replay.
+func setMode(d *decoder) {
+	const modelled, known, replay = 0xf0, 0xff, 1 << 25
+	var offset, width uint8
+	var value uint64
+	text := strings.NewReplacer(" ", "", "WAVE_", "").Replace(strings.Join(d.words, ""))
+	_, err := fmt.Sscanf(text, "hwreg(HW_REG_MODE,%d,%d)%v", &offset, &width, &value)
+	written := lowBits(int(width)) << offset &^ replay
+	if clear(d.mods); err != nil || written&^known != 0 || (value<<offset^modelled)&written != 0 {
+		d.refuse("a change of mode")
+	}
+}
+
+func (d *decoder) zero(count int) {
+	dst := d.set(d.want(1)[0], count)
+	d.in.compute = func(w *wave) { w.put(&dst, 0, count, 0) }
+}
+
+func (d *decoder) emit(op gpu.Op) {
+	d.in.kind, d.in.access = op.Kind, func(*wave) (gpu.Op, bool) { return op, true }
+}
+
+func addBranches(table map[string]opcode) {
+	for name, test := range map[string]struct {
+		reg  int
+		zero bool
+	}{
+		"s_branch": {null, true}, "s_cbranch_scc0": {scc, true}, "s_cbranch_scc1": {scc, false},
+		"s_cbranch_vccz": {vcc, true}, "s_cbranch_vccnz": {vcc, false}, "s_cbranch_execz": {exec, true}, "s_cbranch_execnz": {exec, false},
+	} {
+		table[name] = func(d *decoder) {
+			at, known := d.module.labels[strings.Join(d.words, "")]
+			target, count := at-d.first, d.maskSize()
+			if clear(d.mods); !known || target < 0 || target > len(d.code) {
+				d.refuse("no such label in this kernel")
+			}
+			if test.reg == scc {
+				count = 1
+			}
+			if target == len(d.code) {
+				d.open = true
+			}
+			d.use(operand{kind: register, reg: test.reg, count: count}, count)
+			d.in.target, d.in.ends = target, name == "s_branch"
+			d.in.compute = func(w *wave) {
+				if w.getScalar(test.reg, count) == 0 == test.zero {
+					w.pc = target
+				}
+			}
+		}
+	}
+}
+
+// counts returns what a wait lets stay on the counters of loads, stores, and LDS and scalar accesses.
+func (d *decoder) counts() (loads, stores, lds, scalar uint64) {
+	loads, stores, lds, scalar = gpu.AnyCount, gpu.AnyCount, gpu.AnyCount, gpu.AnyCount
+	if d.name == "s_waitcnt" && len(d.operands) == 0 {
+		for _, word := range d.words {
+			counter, count, _ := strings.Cut(strings.TrimSuffix(word, ")"), "(")
+			n, ok := parseInteger(count)
+			if into := map[string]*uint64{"vmcnt": &loads, "lgkmcnt": &lds, "expcnt": new(uint64)}[counter]; ok && into != nil {
+				*into = n
+				delete(d.mods, word)
+			}
+		}
+		return loads, loads, lds, lds
+	}
+	switch n := d.want(1)[0].value; d.name {
+	case "s_waitcnt":
+		loads, lds = n&0xf|n>>10&0x30, n>>8&0xf
+		return loads, loads, lds, lds
+	case "s_wait_loadcnt":
+		loads = n
+	case "s_wait_storecnt":
+		stores = n
+	case "s_wait_kmcnt":
+		scalar = n
+	case "s_wait_dscnt":
+		lds = n
+	case "s_wait_loadcnt_dscnt":
+		loads, lds = n>>8, n&0xff
+	case "s_wait_storecnt_dscnt":
+		stores, lds = n>>8, n&0xff
+	}
+	return loads, stores, lds, scalar
+}
+
+// wait decodes a wait. Scalar loads return in any order, so only a wait for 0 tells of them; and as a flat access is
+// on LDS's counter too, such a wait there also covers the last of those.
+func wait(d *decoder) {
+	loads, stores, lds, scalar := d.counts()
+	d.in.drains = stores == 0
+	d.in.access = func(w *wave) (gpu.Op, bool) {
+		keep := [2]uint64{min(loads, gpu.AnyCount), min(stores, gpu.AnyCount)}
+		for c, since := range w.sinceFlat {
+			if since > 0 && lds == 0 {
+				keep[c] = min(keep[c], uint64(since-1))
+			}
+			if since > 0 && keep[c] < uint64(since) {
+				w.sinceFlat[c] = 0
+			}
+		}
+		op := gpu.Op{Kind: gpu.Wait, Loads: uint8(keep[0]), Stores: uint8(keep[1]), Scalars: scalar == 0}
+		return op, op.Loads < gpu.AnyCount || op.Stores < gpu.AnyCount || op.Scalars && len(w.pending) > 0
+	}
+}
+
+// count notes an instruction on a vector counter.
+func (w *wave) count(op *gpu.Op, flat bool) {
+	c := 0
+	if w.arch.Family == gpu.GFX12 && op.Kind != gpu.Load && !op.Returns {
+		c = 1
+	}
+	if flat {
+		w.sinceFlat[c] = 1
+	} else if w.sinceFlat[c] > 0 {
+		w.sinceFlat[c] = (w.sinceFlat[c] + 1) % (gpu.AnyCount + 1)
+	}
+}

@@ -1,0 +1,53 @@
+package isa
+
+import (
+	"strings"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+func addLDS(table map[string]opcode) {
+	for suffix, f := range formats() {
+		for verb, kind := range map[string]gpu.OpKind{"read": gpu.Load, "load": gpu.Load, "write": gpu.Store, "store": gpu.Store} {
+			a := access{kind: kind, format: f}
+			table["ds_"+verb+"_"+suffix] = func(d *decoder) { d.ldsAccess(a, 1, 1) }
+			if suffix != "b32" && suffix != "b64" {
+				continue
+			}
+			for infix, stride := range map[string]int{"2_": 1, "_2addr_": 1, "2st64_": 64, "_2addr_stride64_": 64} {
+				table["ds_"+verb+infix+suffix] = func(d *decoder) { d.ldsAccess(a, 2, stride*f.bytes) }
+			}
+		}
+	}
+}
+
+// ldsAccess decodes [destination,] address, [data...]. The offsets of a pair count in units.
+func (d *decoder) ldsAccess(a access, elements, unit int) {
+	returns, values := a.kind == gpu.Load || a.template.Returns, elements
+	switch {
+	case a.kind == gpu.Load:
+		values = 0
+	case a.rmw == gpu.CompareSwap:
+		values = 2
+	}
+	rest := d.want(int(bit(returns)) + 1 + values)
+	if returns {
+		a.dst, rest = d.set(rest[0], elements*a.registers()), rest[1:]
+	}
+	index := d.use(rest[0], 1)
+	for i := range values {
+		a.data[i] = d.use(rest[1+i], a.registers())
+	}
+	if strings.Contains(d.name, "cmpst_") { // gfx9 has the expected value first
+		a.data[0], a.data[1] = a.data[1], a.data[0]
+	}
+	offsets := [2]int64{d.mods.number("offset", 0)}
+	if elements == 2 {
+		offsets = [2]int64{d.mods.number("offset0", 0) * int64(unit), d.mods.number("offset1", 0) * int64(unit)}
+	}
+	a.template.Path, a.elements = gpu.LDS, elements
+	a.address = func(w *wave, lane, nth int) uint64 {
+		return ldsBase + uint64(uint32(w.get(&index, lane, 1))+uint32(offsets[nth]))
+	}
+	d.install(&a)
+}

@@ -1,0 +1,308 @@
+// Package isa reads AMDGPU listings as `clang -S` writes them, and interprets their kernels as waves of the machine.
+package isa
+
+import (
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+// Module is a listing, split into lines but not yet decoded.
+type Module struct {
+	Arch string
+
+	file        string
+	lines       []line
+	labels      map[string]int // the index of the line that follows
+	descriptors map[string]map[string]int64
+	metadata    []metadata
+	variables   map[string]*variable
+}
+
+// A line is one instruction's text.
+type line struct {
+	text   string
+	at     diag.Pos // in the listing
+	source string   // "file:line", from the line table
+}
+
+// A variable is a __device__ or constant one.
+type variable struct {
+	data     []byte
+	readOnly bool
+	// unknown is a directive that could not be read, which matters only if a kernel uses the variable.
+	unknown *line
+}
+
+type metadata struct {
+	Name string `yaml:".name"`
+	Args []struct {
+		Offset int    `yaml:".offset"`
+		Size   int    `yaml:".size"`
+		Kind   string `yaml:".value_kind"`
+	} `yaml:".args"`
+	ArgBytes     int  `yaml:".kernarg_segment_size"`
+	LDSBytes     int  `yaml:".group_segment_fixed_size"`
+	ScratchBytes int  `yaml:".private_segment_fixed_size"`
+	MaxThreads   int  `yaml:".max_flat_workgroup_size"`
+	WaveSize     int  `yaml:".wavefront_size"`
+	DynamicStack bool `yaml:".uses_dynamic_stack"`
+}
+
+// mostBytes bounds a variable, and a kernel's arguments, LDS and scratch.
+const mostBytes = 1 << 20
+
+// The limits on a listing.
+const (
+	mostLines        = 2_000_000
+	mostData         = 256 * mostBytes // in all its variables
+	mostMetadata     = 8 * mostBytes
+	mostKeys         = 256     // in a mapping of the metadata
+	mostInstructions = 200_000 // in the kernel that is run
+)
+
+type reader struct {
+	*Module
+	inText     bool
+	readOnly   bool
+	variable   *variable
+	descriptor map[string]int64
+	mainFile   string
+	source     string
+	frame      *regexp.Regexp
+	filled     int // bytes of data that .zero and .space have made
+}
+
+// Parse reads a listing.
+func Parse(file string, listing []byte) (*Module, error) {
+	r := &reader{inText: true, frame: regexp.MustCompile(`(?:; |@\[ )(.+?):(\d+):\d+`), Module: &Module{
+		file: file, labels: map[string]int{}, descriptors: map[string]map[string]int64{}, variables: map[string]*variable{},
+	}}
+	const hint = "compile the kernel in a file of its own"
+	lines := strings.SplitN(string(listing), "\n", mostLines+1)
+	if len(lines) > mostLines {
+		return nil, diag.Errorf(diag.Pos{File: file}, "the listing has more than %d lines", mostLines).WithHint(hint)
+	}
+	for i := 0; i < len(lines); i++ {
+		at := diag.Pos{File: file, Line: i + 1}
+		if strings.TrimSpace(lines[i]) != ".amdgpu_metadata" {
+			if r.read(strings.TrimSpace(lines[i]), at); r.filled > mostData {
+				return nil, diag.Errorf(at, "the listing's variables hold more than %d MiB", mostData>>20).WithHint(hint)
+			}
+			continue
+		}
+		length := slices.IndexFunc(lines[i:], func(s string) bool { return strings.TrimSpace(s) == ".end_amdgpu_metadata" })
+		if length < 0 {
+			return nil, diag.Errorf(at, "the metadata has no end").WithHint("the listing may have been cut short")
+		}
+		kernels, err := readMetadata(strings.Join(lines[i+1:i+length], "\n"))
+		if err != nil {
+			return nil, diag.Errorf(at, "the metadata cannot be read: %v", err)
+		}
+		r.metadata, i = append(r.metadata, kernels...), i+length
+	}
+	if r.Arch == "" || len(r.metadata) == 0 {
+		return nil, diag.Errorf(diag.Pos{File: file}, "this is no AMDGPU listing with a kernel: it lacks .amdgcn_target or the metadata").
+			WithHint("make one with clang -x hip --offload-arch=gfx942 --offload-device-only -S")
+	}
+	return r.Module, nil
+}
+
+func readMetadata(text string) ([]metadata, error) {
+	if len(text) > mostMetadata {
+		return nil, fmt.Errorf("it is larger than %d MiB", mostMetadata>>20)
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
+		return nil, err
+	}
+	if tooWide(&root) {
+		return nil, fmt.Errorf("a mapping has more than %d keys", mostKeys)
+	}
+	var doc struct {
+		Kernels []metadata `yaml:"amdhsa.kernels"`
+	}
+	err := root.Decode(&doc)
+	return doc.Kernels, err
+}
+
+// tooWide guards Decode, which compares every pair of a mapping's keys.
+func tooWide(n *yaml.Node) bool {
+	return n.Kind == yaml.MappingNode && len(n.Content) > 2*mostKeys || slices.ContainsFunc(n.Content, tooWide)
+}
+
+func (r *reader) read(text string, at diag.Pos) {
+	word, rest := cutWord(text)
+	switch word {
+	case ".loc":
+		r.locate(rest)
+		return
+	case ".file":
+		if number, names := cutWord(rest); number == "0" {
+			if quoted := strings.Split(names, `"`); len(quoted) >= 3 {
+				r.mainFile = quoted[min(3, len(quoted)-2)]
+			}
+		}
+		return
+	case ".ascii", ".asciz":
+		r.appendString(word, rest, at)
+		return
+	}
+	for _, mark := range []string{";", "//"} {
+		text, _, _ = strings.Cut(text, mark)
+	}
+	labelled := false
+	for word, rest = cutWord(text); strings.HasSuffix(word, ":"); word, rest = cutWord(text) {
+		r.label(strings.TrimSuffix(word, ":"))
+		text, labelled = rest, true
+	}
+	switch {
+	case word == "":
+	case labelled:
+		r.read(text, at)
+	case strings.HasPrefix(word, "."):
+		r.directive(word, rest, at)
+	case r.inText:
+		r.lines = append(r.lines, line{strings.Join(strings.Fields(text), " "), at, r.source})
+	}
+}
+
+func cutWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	if i := strings.IndexAny(text, " \t"); i >= 0 {
+		return text[:i], strings.TrimSpace(text[i:])
+	}
+	return text, ""
+}
+
+func (r *reader) label(name string) {
+	if r.inText {
+		if r.labels[name] = len(r.lines); !strings.HasPrefix(name, ".L") {
+			r.source = ""
+		}
+		return
+	}
+	r.variable = &variable{readOnly: r.readOnly}
+	r.variables[name] = r.variable
+}
+
+// locate takes the innermost frame in the main file from a .loc's comment. Line 0 is the compiler's own code.
+func (r *reader) locate(text string) {
+	frames := r.frame.FindAllStringSubmatch(text, -1)
+	for i, f := range frames {
+		name := strings.TrimPrefix(f[1], "./")
+		if f[2] != "0" && (name == strings.TrimPrefix(r.mainFile, "./") || i == len(frames)-1) {
+			r.source = name + ":" + f[2]
+			return
+		}
+	}
+}
+
+func (r *reader) directive(word, rest string, at diag.Pos) {
+	switch word {
+	case ".amdgcn_target":
+		_, target, _ := strings.Cut(strings.Trim(rest, `"`), "--")
+		r.Arch, _, _ = strings.Cut(target, ":")
+	case ".text", ".data", ".bss", ".section":
+		section := strings.Trim(word+rest, `"`)
+		r.inText, r.readOnly, r.variable = strings.Contains(section, ".text"), strings.Contains(section, ".rodata"), nil
+	case ".amdhsa_kernel":
+		r.descriptor = map[string]int64{}
+		r.descriptors[rest] = r.descriptor
+	case ".end_amdhsa_kernel":
+		r.descriptor = nil
+	case ".comm", ".lcomm":
+		if fields := strings.Split(rest, ","); len(fields) > 1 {
+			r.variable = &variable{}
+			r.variables[fields[0]] = r.variable
+			r.appendData(".zero", fields[1], at)
+			r.variable = nil
+		}
+	case ".size":
+		r.variable = nil
+	default:
+		if key, ok := strings.CutPrefix(word, ".amdhsa_"); ok && r.descriptor != nil {
+			r.descriptor[key], _ = strconv.ParseInt(rest, 0, 64) // the register counts may be expressions, and are not used
+		} else if r.variable != nil {
+			r.appendData(word, rest, at)
+		}
+	}
+}
+
+func (r *reader) appendData(word, rest string, at diag.Pos) {
+	v := r.variable
+	size := map[string]int{".byte": 1, ".short": 2, ".long": 4, ".quad": 8}[word]
+	count, fill, _ := strings.Cut(rest, ",")
+	switch n, ok := parseInteger(strings.TrimSpace(count)); {
+	case ok && size > 0 && fill == "":
+		v.data = append(v.data, binary.LittleEndian.AppendUint64(nil, n)[:size]...)
+	case ok && (word == ".zero" || word == ".space") && n <= 256*mostBytes && len(v.data) <= mostBytes:
+		b, _ := parseInteger(strings.TrimSpace(fill))
+		r.filled += int(min(n, mostBytes+1))
+		v.data = append(v.data, slices.Repeat([]byte{byte(b)}, int(min(n, mostBytes+1)))...)
+	default:
+		v.unknown = &line{text: word + " " + rest, at: at}
+	}
+}
+
+func (r *reader) appendString(word, rest string, at diag.Pos) {
+	if r.variable == nil {
+		return
+	}
+	quoted, _ := strconv.QuotedPrefix(rest)
+	text, err := strconv.Unquote(quoted)
+	if err != nil {
+		r.variable.unknown = &line{text: word, at: at}
+	}
+	if r.variable.data = append(r.variable.data, text...); word == ".asciz" {
+		r.variable.data = append(r.variable.data, 0)
+	}
+}
+
+func parseInteger(text string) (uint64, bool) {
+	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
+		return uint64(n), true
+	}
+	n, err := strconv.ParseUint(text, 0, 64)
+	return n, err == nil
+}
+
+// find returns the metadata of the kernel with a name, mangled or not.
+func (m *Module) find(entry string, at diag.Pos) (*metadata, error) {
+	var found []*metadata
+	names := map[string]bool{}
+	for i := range m.metadata {
+		k := &m.metadata[i]
+		if k.Name == entry {
+			return k, nil
+		}
+		if names[k.Name] = true; entry == "" || strings.HasPrefix(k.Name, "_Z") && strings.Contains(k.Name, strconv.Itoa(len(entry))+entry) {
+			found = append(found, k)
+		}
+	}
+	all := slices.Sorted(maps.Keys(names))
+	switch len(found) {
+	case 0:
+		return nil, diag.Unknown(at, "entry", entry, all)
+	case 1:
+		return found[0], nil
+	}
+	return nil, diag.Errorf(at, "%s has %d kernels that could be meant", m.file, len(found)).
+		WithHint("set entry to one of %s", strings.Join(all, ", "))
+}
+
+func (m *Module) arch(at diag.Pos) (*gpu.Arch, error) {
+	if arch, ok := gpu.FindArch(m.Arch); ok && arch.Name != "gfx1201" {
+		return arch, nil
+	}
+	return nil, diag.Errorf(at, "%s is a listing for %s", m.file, m.Arch).WithHint("compiled kernels run on gfx942, gfx950 and gfx1250")
+}

@@ -1,0 +1,216 @@
+package optimize
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/input/decode"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
+	"github.com/collsim/collsim/sim/proto"
+)
+
+// An axis is a policy that trades safety for time.
+type axis struct {
+	key    string
+	values []string // weakest first
+}
+
+func axes() []axis {
+	return []axis{
+		{"post_send_fence", []string{"none", "one-wave", "cheap", "agent", "system"}},
+		{"poll_acquire", []string{"false", "true"}},
+		{"fifo_store", []string{"plain", "nt", "system", "release-pair"}},
+		{"fifo_load", []string{"plain", "nt", "system"}},
+		{"user_access", []string{"plain", "nt-load", "nt", "system-load", "system"}},
+		{"hdp_flush", []string{"false", "true"}},
+		{"net_flush", []string{"none", "read", "write-read"}},
+		{"relaxed_ordering", []string{"true", "false"}},
+		{"gin_sync", []string{"weak-signal", "strong-signal", "barrier"}},
+		{"gin_barrier_fence", []string{"none", "get", "put", "both"}},
+		{"gin_signal_fence", []string{"none", "after", "before"}},
+		{"gin_flush", []string{"clear-all", "clear-first", "owned-bits", "counter"}},
+	}
+}
+
+// A choice is one value of one axis, and what it adds to the shipped time on its own.
+type choice struct {
+	axis  *axis
+	value string
+	us    float64
+}
+
+// A combination leaves the axes that it has no choice for as shipped.
+type combination struct {
+	choices []choice
+	us      float64
+}
+
+const (
+	// noise is the share of the time below which a gain is no reason to leave the shipped value.
+	noise = 0.002
+	// mostTried bounds the combinations that are searched, and finalists those that pass and are then timed whole.
+	mostTried, finalists = 2000, 4
+)
+
+// configure returns the scenario's collective with every axis at auto but for some choices.
+func (o *optimizer) configure(choices ...choice) *proto.Config {
+	cfg := *o.job.Scenario.Collective
+	keys := &decode.Node{Kind: decode.Map}
+	for _, a := range axes() {
+		value := "auto"
+		if i := slices.IndexFunc(choices, func(c choice) bool { return c.axis.key == a.key }); i >= 0 {
+			value = choices[i].value
+		}
+		keys.Fields = append(keys.Fields, decode.Field{Key: a.key, Value: &decode.Node{Kind: decode.Scalar, Text: value}})
+	}
+	if err := decode.Into(keys, &cfg.Policy); err != nil {
+		panic(fmt.Sprintf("optimize: an axis has a value that its policy lacks: %v", err))
+	}
+	return &cfg
+}
+
+func (o *optimizer) jobWith(choices ...choice) (*runner.Job, error) {
+	return o.variant(func(s *scenario.Scenario) { s.Collective = o.configure(choices...) })
+}
+
+func (o *optimizer) build(choices ...choice) (*proto.Collective, error) {
+	s := o.job.Scenario
+	return proto.New(*o.configure(choices...), s.Cluster.GPUs, s.Assume)
+}
+
+func (o *optimizer) time(c *proto.Collective) (float64, error) {
+	l, err := runner.Estimate(c, o.job.Scenario.Cluster.Timed(), nil)
+	if err != nil {
+		return 0, err
+	}
+	return l.US, nil
+}
+
+// collective tries combinations in the order of the sum of their parts' times, and times the first few that pass.
+func (o *optimizer) collective() error {
+	shipped, err := o.jobWith()
+	if err != nil {
+		return err
+	}
+	if o.Shipped, err = shipped.Run(o.ctx, o.workers); err != nil {
+		return err
+	}
+	queue, err := o.combinations()
+	for err == nil && len(queue) > 0 && o.ctx.Err() == nil {
+		var passing []combination
+		if passing, queue, err = o.firstPassing(queue); err != nil {
+			break
+		}
+		for _, c := range passing {
+			job, err := o.jobWith(c.choices...)
+			if err != nil {
+				return err
+			}
+			if won, err := o.confirm(job); won || err != nil {
+				o.Policies = o.changes(c)
+				return err
+			}
+		}
+	}
+	return err
+}
+
+// combinations lists them all, fastest first.
+func (o *optimizer) combinations() ([]combination, error) {
+	base, err := o.build()
+	if err != nil {
+		return nil, err
+	}
+	all, shippedUS := []combination{{}}, o.Shipped.Latency.US
+	for _, a := range axes() {
+		distinct, without := []*proto.Collective{base}, all
+		for _, value := range a.values {
+			pick := choice{axis: &a, value: value}
+			c, err := o.build(pick)
+			if err != nil || slices.ContainsFunc(distinct, c.SameCode) {
+				continue // this protocol lacks it, or it changes nothing
+			}
+			distinct = append(distinct, c)
+			us, err := o.time(c)
+			if err != nil {
+				return nil, err
+			}
+			if pick.us = us - shippedUS; math.Abs(pick.us) < noise*shippedUS {
+				pick.us = 0
+			}
+			for _, c := range without {
+				all = append(all, combination{append(slices.Clip(c.choices), pick), c.us + pick.us})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b combination) int {
+		return cmp.Or(cmp.Compare(a.us, b.us), cmp.Compare(len(a.choices), len(b.choices)))
+	})
+	if len(all) > mostTried {
+		all, o.CutShort = append(all[:mostTried:mostTried], combination{}), true
+	}
+	return all, nil
+}
+
+// firstPassing returns the next few combinations that survive a quick search, by their own times, and the rest.
+func (o *optimizer) firstPassing(queue []combination) (passing, rest []combination, err error) {
+	for ; len(queue) > 0 && len(passing) < finalists && o.ctx.Err() == nil; queue = queue[1:] {
+		next := queue[0]
+		if slices.ContainsFunc(passing, func(p combination) bool { return p.us == next.us }) {
+			continue // as fast as one that is nearer to what RCCL ships
+		}
+		c, err := o.build(next.choices...)
+		if err != nil {
+			continue // its parts do not go together
+		}
+		o.Tried++
+		if verdict, err := runner.Screen(o.ctx, c, o.job.Scenario); err != nil {
+			return nil, nil, err
+		} else if verdict == verify.Pass {
+			passing = append(passing, next)
+		}
+	}
+	for i := range passing {
+		c, err := o.build(passing[i].choices...)
+		if err == nil {
+			passing[i].us, err = o.time(c)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		passing[i].us *= 1 + noise*float64(len(passing[i].choices))
+	}
+	slices.SortStableFunc(passing, func(a, b combination) int { return cmp.Compare(a.us, b.us) })
+	return passing, queue, nil
+}
+
+func (o *optimizer) changes(c combination) []PolicyChange {
+	var all []PolicyChange
+	for _, pick := range c.choices {
+		change := PolicyChange{Key: "policy." + pick.axis.key, Value: pick.value}
+		var shipped []string
+		for _, setting := range o.Shipped.Settings {
+			for _, v := range setting.ByNode {
+				if value := fmt.Sprint(v); setting.Key == change.Key && !slices.Contains(shipped, value) {
+					shipped = append(shipped, value)
+					change.Weaker = change.Weaker || slices.Index(pick.axis.values, pick.value) < slices.Index(pick.axis.values, value)
+				}
+			}
+		}
+		change.Shipped = strings.Join(shipped, " and ")
+		all = append(all, change)
+	}
+	return all
+}
+
+// noKnobs is the error for a program that has nothing to turn.
+func noKnobs(s *scenario.Scenario) error {
+	return s.Locate(diag.Keyf("kernels", "optimize changes the orders and scopes in `code`, and no kernel on a GPU has any").
+		WithHint("for a compiled kernel, make the orders params and compare them with collsim sweep"))
+}

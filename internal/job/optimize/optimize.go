@@ -1,0 +1,93 @@
+// Package optimize looks for the cheapest ordering that still passes.
+package optimize
+
+import (
+	"context"
+
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
+)
+
+// Result is what the optimizer found.
+type Result struct {
+	// Given is the scenario as it stands, and Best the winner, or nil if nothing passed.
+	Given, Best *runner.Result
+	Tried       int
+	// CutShort says that there were more candidates than could be tried.
+	CutShort bool
+
+	// Of a collective: the settings that RCCL ships, and where the winner differs from them.
+	Shipped  *runner.Result
+	Policies []PolicyChange
+
+	// Of a program: the winner's text, and the lines that changed.
+	Code      []string
+	Functions string
+	Diff      []LineChange
+}
+
+// PolicyChange is a policy that is not at the shipped value.
+type PolicyChange struct {
+	Key, Value string
+	Shipped    string
+	Weaker     bool
+}
+
+// LineChange is a line of kernel text before and after. New is empty if the line went.
+type LineChange struct {
+	Pos      diag.Pos
+	Old, New string
+}
+
+type optimizer struct {
+	ctx     context.Context
+	job     *runner.Job
+	workers int
+	Result
+}
+
+// Run optimizes a job. If ctx ends first, the result has no winner and is cut short.
+func Run(ctx context.Context, job *runner.Job, workers int) (*Result, error) {
+	if job.Scenario.Explore.Mode == verify.Off {
+		return nil, job.Scenario.Locate(diag.Keyf("explore.mode", "optimize needs a search to tell what is safe, and explore.mode is off").
+			WithHint("use auto"))
+	}
+	o := &optimizer{ctx: ctx, job: job, workers: workers}
+	var err error
+	if o.Given, err = job.Run(ctx, workers); err != nil {
+		return nil, err
+	}
+	if job.Scenario.Program != nil {
+		err = o.program()
+	} else {
+		err = o.collective()
+	}
+	o.CutShort = o.CutShort || ctx.Err() != nil
+	return &o.Result, err
+}
+
+func (o *optimizer) variant(change func(*scenario.Scenario)) (*runner.Job, error) {
+	s := *o.job.Scenario
+	change(&s)
+	job, err := runner.New(&s)
+	if err == nil {
+		job.Progress = o.job.Progress
+	}
+	return job, err
+}
+
+// confirm gives a candidate the strongest search that fits, and makes it the winner if it passes.
+func (o *optimizer) confirm(job *runner.Job) (bool, error) {
+	job.Explain, job.Effort = true, verify.Thorough
+	if explore := &job.Scenario.Explore; explore.Mode == verify.Sample {
+		explore.Mode = verify.Auto
+	}
+	r, err := job.Run(o.ctx, o.workers)
+	if err != nil || r.Verdict != verify.Pass {
+		return false, err
+	}
+	o.Best = r
+	return true, nil
+}

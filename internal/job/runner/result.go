@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/sim/proto"
+)
+
+// Resolved is a scenario with every auto settled.
+type Resolved struct {
+	Scenario *scenario.Scenario
+	// Params is nil for a program.
+	Params   *proto.Params
+	Settings []proto.Setting
+	Warnings []string
+	// Unused lists the keys that were set but change no instruction.
+	Unused []string
+	// Hypotheses says, in words, which defaults of this machine are our conjecture.
+	Hypotheses []string
+}
+
+// Instance says what was searched.
+type Instance struct {
+	Reduced bool
+	// Shape describes a collective's instance in a line.
+	Shape string
+}
+
+// Result is all that one run found.
+type Result struct {
+	Resolved
+	Instance
+	verify.Result
+	Stages  []Stage
+	Witness Witness
+	// Probed says that other assumptions were tried.
+	Probed     bool
+	DependsOn  []Dependence
+	Sequential Sequential
+	// Observed names the columns of Outcomes.
+	Observed []string
+	// Trial is nil for a program, and if nothing was searched.
+	Trial *Trial
+	// Latency is nil for a program that cannot finish.
+	Latency *Latency
+}
+
+// OK reports whether the verdict is the one that the scenario expects, within any bound on its latency.
+func (r *Result) OK() bool { return r.Scenario.Expect.Allows(r.Verdict) && !r.TooSlow() }
+
+// TooSlow reports whether the latency is over the scenario's bound. A run that never ends is over any bound.
+func (r *Result) TooSlow() bool {
+	bound := r.Scenario.MaxLatency
+	return bound > 0 && (r.Latency == nil || r.Latency.US > bound)
+}
+
+// Undecided reports whether all that stands against a result is an unexpected inconclusive.
+func (r *Result) Undecided() bool { return !r.OK() && !r.TooSlow() && r.Verdict == verify.Inconclusive }
+
+// Tally counts results by how they compare with their expectations.
+type Tally struct{ OK, Differ, Inconclusive int }
+
+// Count tallies results. An unexpected inconclusive neither agrees nor differs.
+func Count(results []*Result) Tally {
+	var t Tally
+	for _, r := range results {
+		switch {
+		case r.OK():
+			t.OK++
+		case r.Undecided():
+			t.Inconclusive++
+		default:
+			t.Differ++
+		}
+	}
+	return t
+}
+
+// Listing is what `show` prints.
+type Listing struct {
+	Resolved
+	Instance
+	Waves []proto.Listing
+}

@@ -1,0 +1,60 @@
+// Package saved writes a failing schedule to a file, with all the input that it needs, and replays such a file.
+package saved
+
+import (
+	"context"
+	"errors"
+
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
+)
+
+// Schedule is a failure and the question that it answers.
+type Schedule struct {
+	Source scenario.Source
+	// Case is empty for the scenario itself.
+	Case string
+	// Sets are the arguments of --set.
+	Sets    []string
+	Files   []scenario.Attachment
+	Witness runner.Witness
+}
+
+// New returns the schedule of a failed run of file, which was parsed with sets.
+func New(file *scenario.File, sets []string, r *runner.Result) *Schedule {
+	return &Schedule{Source: file.Source, Case: r.Scenario.Case, Sets: sets, Files: file.Attachments(), Witness: r.Witness}
+}
+
+// Replay builds the scenario again, reading no file, and takes the saved steps. Errors call the schedule name.
+func (s *Schedule) Replay(ctx context.Context, name string) (*runner.Result, error) {
+	pos := diag.Pos{File: name}
+	job, err := s.prepare()
+	if err != nil {
+		return nil, errors.Join(diag.Errorf(pos, "the scenario in this file does not load"), err)
+	}
+	r, err := job.Replay(ctx, s.Witness)
+	if err != nil {
+		return nil, diag.Errorf(pos, "cannot replay: %v", err).
+			WithHint("the file was edited, or saved by a collsim whose machine differs; `collsim run --save` makes a new one")
+	}
+	return r, nil
+}
+
+func (s *Schedule) prepare() (*runner.Job, error) {
+	overrides, err := scenario.ParseChanges(s.Sets)
+	if err != nil {
+		return nil, err
+	}
+	file, err := scenario.ParseSealed(s.Source, overrides, s.Files)
+	if err != nil {
+		return nil, err
+	}
+	var variant *scenario.Case
+	if s.Case != "" {
+		if variant, err = file.Case(s.Case); err != nil {
+			return nil, err
+		}
+	}
+	return runner.Prepare(file, variant)
+}

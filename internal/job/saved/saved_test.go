@@ -1,0 +1,115 @@
+package saved
+
+import (
+	"bytes"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/code/hip/hiptest"
+	"github.com/collsim/collsim/internal/input/scenario"
+	"github.com/collsim/collsim/internal/job/runner"
+	"github.com/collsim/collsim/sim/engine"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestEveryFailureReplays(t *testing.T) {
+	for _, src := range must(scenario.Builtins()) {
+		t.Run(src.Name, func(t *testing.T) {
+			t.Parallel()
+			hiptest.NeedFor(t, src.Text)
+			// After a hang the whole search goes on, for something worse; so it runs only if a short one finds nothing.
+			short := []string{"explore.mode=sample", "explore.schedules=200"}
+			shortFile, file := must(scenario.Parse(src, must(scenario.ParseChanges(short)))), must(scenario.Parse(src, nil))
+			jobs := must(runner.PrepareAll(file))
+			for i, job := range must(runner.PrepareAll(shortFile)) {
+				if job.Scenario.Expect.Allows(verify.Pass) || job.Scenario.Expect.Allows(verify.Unchecked) {
+					continue
+				}
+				if r := must(job.Run(t.Context(), 1)); r.Verdict.Failed() {
+					checkReplay(t, New(shortFile, short, r), r)
+				} else {
+					r = must(jobs[i].Run(t.Context(), 1))
+					checkReplay(t, New(file, nil, r), r)
+				}
+			}
+		})
+	}
+}
+
+func checkReplay(t *testing.T, s *Schedule, want *runner.Result) {
+	t.Helper()
+	if !want.Verdict.Failed() {
+		t.Errorf("case %q: no failure to save", s.Case)
+		return
+	}
+	got, err := must(Decode("f", must(s.Encode()))).Replay(t.Context(), "f")
+	if err != nil {
+		t.Errorf("case %q: %v", s.Case, err)
+	} else if got.Verdict != want.Verdict || !reflect.DeepEqual(got.Failure.Story, want.Failure.Story) {
+		t.Errorf("case %q: replayed to %v, %v\nwant %v, %v", s.Case, got.Verdict, got.Failure.Story, want.Verdict, want.Failure.Story)
+	}
+}
+
+// The file was written by the first release of the format. It must go on replaying: do not write it again.
+func TestVersion1(t *testing.T) {
+	r, err := must(Read("testdata/version1.json", nil)).Replay(t.Context(), "f")
+	if err != nil || r.Verdict != verify.WrongData {
+		t.Fatalf("replayed to %v, %v", r, err)
+	}
+}
+
+func TestRoundTrip(t *testing.T) {
+	want := must(Read("testdata/version1.json", nil))
+	want.Files = []scenario.Attachment{{Path: "a", FromSet: true, Name: "b", Text: []byte{0xff, 0xfe, 0}}}
+	want.Witness.Schedule = []engine.ID{{Action: 255, Actor: -1, Seq: 1<<32 - 1, Part: -1 << 31}, {}}
+	if got := must(Decode("f", must(want.Encode()))); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestBadFiles(t *testing.T) {
+	good := string(must(must(Read("testdata/version1.json", nil)).Encode()))
+	for _, c := range []struct{ text, want string }{
+		{"", "not a saved schedule"},
+		{`{"version": 1, "verdict": "pass"}`, "not a saved schedule"},
+		{good[:len(good)/2], "damaged"},
+		{good + "x", "damaged"},
+		{strings.Replace(good, `"version": 1`, `"version": 2`, 1), "version 2"},
+		{strings.Replace(good, `"version": 1`, `"version": "one"`, 1), "no valid version"},
+		{strings.Replace(good, `"count": `, `"count": 1`, 1), "steps cannot be read"},
+		{strings.Replace(good, `"scenario"`, `"scene"`, 1), "damaged"},
+	} {
+		if _, err := Decode("f", []byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q, from:\n%s", err, c.want, c.text)
+		}
+	}
+}
+
+func TestAlteredFileNeverPasses(t *testing.T) {
+	good := must(must(Read("testdata/version1.json", nil)).Encode())
+	for i := 0; i < len(good); i += 3 {
+		data := bytes.Clone(good)
+		data[i] ^= 1
+		if s, err := Decode("f", data); err == nil {
+			if r, err := s.Replay(t.Context(), "f"); err == nil && !r.Verdict.Failed() {
+				t.Errorf("with byte %d altered, the verdict is %v", i, r.Verdict)
+			}
+		}
+	}
+}
+
+func TestForeignStepsAreRefused(t *testing.T) {
+	s := must(Read("testdata/version1.json", nil))
+	s.Witness.Schedule[0].Actor = 1 << 30
+	if _, err := s.Replay(t.Context(), "f"); err == nil {
+		t.Error("replayed a step of an actor that does not exist")
+	}
+}

@@ -1,0 +1,173 @@
+package sweep
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/collsim/collsim/internal/atomicfile"
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/input/textfile"
+	"github.com/collsim/collsim/internal/report"
+)
+
+const (
+	folderVersion = 1
+	manifestName  = "manifest.json"
+	// shardName is an empty file, which tells a merge how the sweep was divided.
+	shardName = "shard-%d-of-%d"
+)
+
+// manifest says which sweep a folder holds. It is the same for every shard.
+type manifest struct {
+	Version     int      `json:"version"`
+	Build       string   `json:"build"`
+	Fingerprint string   `json:"fingerprint"`
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Keys        []string `json:"keys"`
+	Points      int      `json:"points"`
+}
+
+// record is the file of one point. It names its sweep again, as files get copied between folders.
+type record struct {
+	Build       string          `json:"build"`
+	Fingerprint string          `json:"fingerprint"`
+	Index       int             `json:"index"`
+	Point       json.RawMessage `json:"point"`
+}
+
+// Folder keeps the finished points of one sweep. Several processes may share it. A nil Folder keeps nothing.
+type Folder struct {
+	dir string
+	manifest
+}
+
+// Open makes a folder for a shard of the grid, or takes up one that the same input and build have begun.
+func (g *Grid) Open(dir, build string, shard Shard) (*Folder, error) {
+	s := g.Heading()
+	f := &Folder{dir, manifest{folderVersion, build, g.fingerprint(), s.Name, s.Description, s.Keys, g.size}}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, diag.Errorf(diag.Pos{File: dir}, "cannot make the folder: %v", err)
+	}
+	old, err := readFolder(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		var data []byte
+		if data, err = encode(f.manifest); err == nil {
+			err = atomicfile.Write(filepath.Join(dir, manifestName), data)
+		}
+	} else if err == nil {
+		if what := f.differs(old.Build, old.Fingerprint); what != "" {
+			err = diag.Errorf(diag.Pos{File: dir}, "this folder holds the results of %s, which are never reused", what).
+				WithHint("give --out another folder, or delete this one")
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f, atomicfile.Write(filepath.Join(dir, fmt.Sprintf(shardName, max(shard.I, 1), max(shard.N, 1))), nil)
+}
+
+// differs says whose results those are, or nothing if they are this sweep's.
+func (m *manifest) differs(build, fingerprint string) string {
+	switch {
+	case fingerprint != m.Fingerprint:
+		return "another sweep (the scenario, a file that it reads, --case, --set or --vary differs)"
+	case build != m.Build:
+		return fmt.Sprintf("another version of collsim (%q, not %q)", build, m.Build)
+	}
+	return ""
+}
+
+// readFile stops at a size that no file of a sweep reaches. What it then returns does not parse.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if err != nil {
+		return nil, textfile.Error(path, err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	data, err := io.ReadAll(io.LimitReader(file, textfile.MaxSize))
+	if err != nil {
+		return nil, textfile.Error(path, err)
+	}
+	return data, nil
+}
+
+func readFolder(dir string) (*Folder, error) {
+	path := filepath.Join(dir, manifestName)
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	f, pos := &Folder{dir: dir}, diag.Pos{File: path}
+	err = json.Unmarshal(data, &f.manifest)
+	switch {
+	case f.Version > folderVersion:
+		return nil, diag.Errorf(pos, "the folder has version %d, and this collsim reads version %d", f.Version, folderVersion).
+			WithHint("use a newer collsim, or another folder")
+	case err != nil || f.Version < 1 || f.Fingerprint == "" || f.Points < 1 || f.Points > MaxPoints:
+		return nil, diag.Errorf(pos, "this is not the manifest of a sweep").WithHint("name a folder that is new, or that `collsim sweep --out` made")
+	}
+	return f, nil
+}
+
+func (f *Folder) path(index int) string {
+	return filepath.Join(f.dir, fmt.Sprintf("point-%06d.json", index+1))
+}
+
+// read returns nil for a point that is absent or damaged: either way it has yet to be run.
+func (f *Folder) read(index int) (*report.Point, error) {
+	if f == nil {
+		return nil, nil
+	}
+	data, err := readFile(f.path(index))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var r record
+	var p report.Point
+	if json.Unmarshal(data, &r) != nil || json.Unmarshal(r.Point, &p) != nil {
+		return nil, nil
+	}
+	if what := f.differs(r.Build, r.Fingerprint); what != "" {
+		return nil, diag.Errorf(diag.Pos{File: f.path(index)}, "this point is of %s", what).WithHint("delete it, and run the sweep again")
+	}
+	if r.Index != index || len(p.Set) != len(f.Keys) || p.Error == "" && !slices.Contains(verify.Pass.Names(), p.Verdict) {
+		return nil, nil
+	}
+	return &p, nil
+}
+
+func (f *Folder) write(index int, point []byte) error {
+	if f == nil {
+		return nil
+	}
+	data, err := encode(record{f.Build, f.Fingerprint, index, point})
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(f.path(index), data)
+}
+
+// shards lists those that have begun to write here.
+func (f *Folder) shards() []Shard {
+	entries, _ := os.ReadDir(f.dir) // they only put names to what is missing
+	var all []Shard
+	for _, entry := range entries {
+		var s Shard
+		if _, err := fmt.Sscanf(entry.Name(), shardName, &s.I, &s.N); err == nil {
+			all = append(all, s)
+		}
+	}
+	return all
+}

@@ -1,0 +1,108 @@
+package gpu
+
+import "github.com/collsim/collsim/sim/memmodel"
+
+// Chip is a row of the table of architectures. Code asks it for a fact, and never tests a name or a family.
+type Chip struct {
+	// Siblings are other names that behave alike.
+	Siblings []string
+
+	// CUs is how many an XCD has, counting a WGP as one where its two halves share a first cache.
+	CUs int
+
+	Cached, Uncached MTypes // amdgpu driver, gmc_v9_0.c, gmc_v12_0.c and gmc_v12_1.c
+	NT               NTRule
+	PullsDirty       bool // RW lines are coherent among L2s with no write-back: LLVM AMDGPUUsage, GFX12.5
+
+	// OneCounter says that loads and stores share vmcnt; otherwise each has its own counter.
+	OneCounter bool
+	// OrderedCU says that the waves of a CU see each other's accesses in order: LLVM, SIMemoryLegalizer.
+	OrderedCU bool
+	// AtomicScope is the narrowest scope of an atomic. On gfx9 sc0 means "return", which leaves one bit.
+	AtomicScope Scope
+
+	// How the compiler lowers scopes: LLVM 22, SIMemoryLegalizer.
+	Clusters       bool  // has a cluster scope of its own
+	WorkgroupScope Scope // the bits of a workgroup-scope access
+	AgentWriteback bool  // an agent-scope release writes L2 back
+	DrainsVolatile bool  // waits for all counters before a volatile store
+
+	// Defaults of the assumptions.
+	StoreAck        StoreAck
+	Covers          Covers
+	Tear, WideTear  int   // bytes, below and from agent scope
+	DMATear         int   // bytes, for a NIC or SDMA write into a node of this architecture
+	StartInvalidate Scope // HIP's default acquire scope of a dispatch
+}
+
+// ChipOf returns an architecture's facts. It is no method, so that they stay out of the released API.
+func ChipOf(a *Arch) *Chip { return &a.chip }
+
+// MTypes holds the memory types of a GPU's own memory, an xGMI peer's, and the host's or a PCIe peer's.
+type MTypes struct{ Own, Peer, Host memmodel.MType }
+
+// NTRule is what the non-temporal hint does.
+type NTRule uint8
+
+// The rules.
+const (
+	NTMissesL1  NTRule = iota // CDNA4 ISA guide, 9.1.10
+	NTIgnored                 // a retention hint only: ROCm/rocm-systems#10969
+	NTStreamsL2               // assumed: a load misses L1 and then drops its clean line from L2
+)
+
+func chips() []Arch {
+	const rw, cc, nc, uc = memmodel.RW, memmodel.CC, memmodel.NC, memmodel.UC
+	return []Arch{
+		{Name: "gfx942", Family: GFX9, WaveSize: 64, XCDs: 8, chip: Chip{
+			Siblings: []string{"gfx940", "gfx941"}, CUs: 38,
+			Cached: MTypes{rw, nc, uc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
+			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
+			WorkgroupScope: Workgroup, AgentWriteback: true,
+			StoreAck: AckHome, Covers: CoversCU, Tear: 64, WideTear: 64, DMATear: 64, StartInvalidate: Agent,
+		}},
+		{Name: "gfx950", Family: GFX9, WaveSize: 64, XCDs: 8, chip: Chip{
+			CUs:    32,
+			Cached: MTypes{rw, nc, nc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
+			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
+			WorkgroupScope: Workgroup, AgentWriteback: true,
+			StoreAck: AckPosted, Covers: CoversCU, Tear: 64, WideTear: 64, DMATear: 64, StartInvalidate: Agent,
+		}},
+		{Name: "gfx1250", Family: GFX12, WaveSize: 32, XCDs: 8, chip: Chip{
+			CUs:    32,
+			Cached: MTypes{rw, uc, uc}, Uncached: MTypes{rw, uc, uc}, NT: NTIgnored, PullsDirty: true,
+			Clusters: true, WorkgroupScope: Wavefront, AgentWriteback: true,
+			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 128, DMATear: 128, StartInvalidate: Agent,
+		}},
+		{Name: "gfx1201", Family: GFX12, WaveSize: 32, XCDs: 1, chip: Chip{
+			Siblings: []string{"gfx1200"}, CUs: 32,
+			Cached: MTypes{nc, nc, nc}, Uncached: MTypes{uc, uc, uc}, NT: NTStreamsL2,
+			WorkgroupScope: Cluster, DrainsVolatile: true,
+			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 16, DMATear: 64, StartInvalidate: System,
+		}},
+	}
+}
+
+// MType returns the memory type of a kind of buffer that the chip reaches over a link.
+func (c *Chip) MType(k Kind, link Link) memmodel.MType {
+	row := c.Cached
+	switch k {
+	case ForceRW:
+		return memmodel.RW
+	case ForceCC:
+		return memmodel.CC
+	case ForceNC:
+		return memmodel.NC
+	case ForceUC:
+		return memmodel.UC
+	case Uncached:
+		row = c.Uncached
+	}
+	switch link {
+	case Local:
+		return row.Own
+	case XGMI:
+		return row.Peer
+	}
+	return row.Host
+}
