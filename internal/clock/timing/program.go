@@ -1,6 +1,7 @@
 package timing
 
 import (
+	"context"
 	"slices"
 
 	"github.com/collsim/collsim/internal/check/trace"
@@ -42,8 +43,8 @@ type issued struct {
 	at  engine.Time
 }
 
-// RunProgram times a program. It returns nil if the program hangs or runs too long. One that fails is timed up to there.
-func RunProgram(p *gpu.Program, node Node, record func(who string, s Span)) (*Result, error) {
+// RunProgram times a program. If there is no latency, the error is an *Untimed. One that fails is timed up to there.
+func RunProgram(ctx context.Context, p *gpu.Program, node Node, record func(who string, s Span)) (*Result, error) {
 	const mostWork, mostIdle = 4_000_000, 1 << 14
 	r := &programRun{
 		run: newRun(&script.Plan{Memory: p}, nil), machine: gpu.NewMachine(p, gpu.Options{}), trace: record,
@@ -67,14 +68,19 @@ func RunProgram(p *gpu.Program, node Node, record func(who string, s Span)) (*Re
 		if idle++; slices.ContainsFunc(steps, func(s engine.Step) bool { return !s.Idle }) {
 			idle = 0
 		}
-		if len(steps) == 0 || idle > mostIdle || m.Work()+4*res.Events > mostWork {
-			return nil, nil
+		switch {
+		case len(steps) == 0 || idle > mostIdle:
+			return nil, &Untimed{Hangs}
+		case m.Work()+4*res.Events > mostWork:
+			return nil, &Untimed{TooLong}
+		case ctx.Err() != nil:
+			return nil, &Untimed{Stopped}
 		}
 		r.book(steps)
 		r.take()
 	}
 	if r.machine.Status() == engine.Diverged {
-		return nil, nil
+		return nil, &Untimed{TooLong}
 	}
 	res.Total, res.Breakdown, res.Launches = r.now.at, r.now.spent, 1
 	return &res, nil

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"context"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -90,8 +92,10 @@ func (j *Job) time() (*Latency, error) {
 	if j.collective != nil {
 		return Estimate(j.collective, nodes, nil)
 	}
-	run, err := timing.RunProgram(j.program, nodes[0], nil)
-	if run == nil {
+	run, err := timing.RunProgram(context.TODO(), j.program, nodes[0], nil)
+	if errors.As(err, new(*timing.Untimed)) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	l := &Latency{}

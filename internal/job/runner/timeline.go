@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,7 +67,7 @@ func (j *Job) Timeline() (*Timeline, error) {
 func (j *Job) record(b *timelineBuilder) (notes []string, err error) {
 	nodes := j.Scenario.Cluster.Timed()
 	if j.collective == nil {
-		_, err := timing.RunProgram(j.program, nodes[0], func(who string, s timing.Span) {
+		_, err := timing.RunProgram(context.TODO(), j.program, nodes[0], func(who string, s timing.Span) {
 			device, lane, ok := strings.Cut(who, ".")
 			if !ok {
 				lane = who
