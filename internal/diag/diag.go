@@ -98,3 +98,11 @@ func Nearest(name string, valid []string) string {
 	}
 	return best
 }
+
+// Counted spells a number of things for a message: "1 wave", "2 waves".
+func Counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -4,18 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
 )
 
-// hipEncodings lists the architectures whose device code is not OCP under HIP's header (ROCm/rccl#1546).
-func hipEncodings() map[string]num.Encoding { return map[string]num.Encoding{"gfx942": num.FNUZ} }
-
 // deviceType is the element type as a rank's GPU computes in it.
 func (c *Collective) deviceType(rank int) num.DType {
-	if c.cfg.Policy.FP8Header == headerLegacy {
+	if c.cfg.Policy.FP8Header == headerLegacy || gpu.ChipOf(c.gpus[rank].Arch).FNUZ {
 		return c.params.DType.In(num.FNUZ)
 	}
-	return c.params.DType.In(hipEncodings()[c.gpus[rank].Arch.Name])
+	return c.params.DType.In(num.OCP)
 }
 
 // hostType is the element type as a rank's host writes and reads it.

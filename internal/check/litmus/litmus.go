@@ -5,20 +5,21 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
+	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // Case is a program with the machine that runs it.
 type Case struct {
-	Spec   lang.Spec
+	Spec   program.Spec
 	GPUs   []gpu.Device
 	Assume gpu.Assumptions
 }
 
 // Build compiles the case.
-func (c *Case) Build() (*gpu.Program, error) { return lang.Build(&c.Spec, c.GPUs, c.Assume) }
+func (c *Case) Build() (*gpu.Program, error) { return program.Build(&c.Spec, c.GPUs, c.Assume) }
 
 // String prints the case for a failing test.
 func (c *Case) String() string {
@@ -40,8 +41,8 @@ func (c *Case) String() string {
 	return b.String()
 }
 
-func text(format string, args ...any) lang.Text {
-	return lang.Text{Value: fmt.Sprintf(format, args...), Pos: diag.Pos{File: "litmus", Line: 1}}
+func text(format string, args ...any) syntax.Text {
+	return syntax.Text{Value: fmt.Sprintf(format, args...), Pos: diag.Pos{File: "litmus", Line: 1}}
 }
 
 // A seat is where a thread runs.
@@ -65,7 +66,7 @@ func newCase(arch *gpu.Arch, gpus int) *Case {
 func (c *Case) launch(threads []thread) {
 	for g, device := range c.GPUs {
 		var code strings.Builder
-		var place []lang.Text
+		var place []syntax.Text
 		index, waves, most := map[seat]int{}, map[seat]int{}, 0
 		for _, t := range threads {
 			if t.gpu != g {
@@ -79,7 +80,7 @@ func (c *Case) launch(threads []thread) {
 			most = max(most, waves[t.seat])
 		}
 		if most > 0 {
-			c.Spec.Kernels = append(c.Spec.Kernels, lang.Kernel{
+			c.Spec.Kernels = append(c.Spec.Kernels, program.Kernel{
 				At: text("gpu%d", g), Workgroups: text("%d", len(place)), Waves: text("%d", most), Place: place, Code: text("%s", code.String()),
 			})
 		}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/collsim/collsim/internal/check/verify"
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
@@ -61,11 +61,11 @@ var (
 	memories = []memory{local, {gpu.Coarse, [3]string{"gpu1", "gpu0", "host"}}, {gpu.Uncached, [3]string{"gpu0", "gpu1", "gpu1"}}}
 )
 
-// program forbids an outcome, over the registers a to d and the buffers x, y and z.
-func program(arch *gpu.Arch, at placement, mem memory, forbidden string, code ...string) *Case {
+// caseOf forbids an outcome, over the registers a to d and the buffers x, y and z.
+func caseOf(arch *gpu.Arch, at placement, mem memory, forbidden string, code ...string) *Case {
 	c := newCase(arch, max(2, len(code)))
 	for i, name := range []string{"x", "y", "z"} {
-		c.Spec.Buffers = append(c.Spec.Buffers, lang.Buffer{Name: name, At: text("%s", mem.homes[i]), Kind: mem.kind})
+		c.Spec.Buffers = append(c.Spec.Buffers, program.Buffer{Name: name, At: text("%s", mem.homes[i]), Kind: mem.kind})
 	}
 	var threads []thread
 	for i := range code {
@@ -115,7 +115,7 @@ var shapes = []shape{
 	{"IRIW", "Wx1 | Wy1 | Rx1 Ry0 | Ry1 Rx0", "", 3},
 }
 
-func (s shape) program(arch *gpu.Arch, at placement, mem memory, sync column, scope gpu.Scope) *Case {
+func (s shape) caseOf(arch *gpu.Arch, at placement, mem memory, sync column, scope gpu.Scope) *Case {
 	var code, outcome []string
 	for accesses := range strings.SplitSeq(s.threads, "|") {
 		var lines []string
@@ -133,7 +133,7 @@ func (s shape) program(arch *gpu.Arch, at placement, mem memory, sync column, sc
 	if s.final != "" {
 		outcome = append(outcome, s.final)
 	}
-	return program(arch, at, mem, strings.Join(outcome, " && "), code...)
+	return caseOf(arch, at, mem, strings.Join(outcome, " && "), code...)
 }
 
 func TestForbiddenOutcomesNeverAppear(t *testing.T) {
@@ -145,7 +145,7 @@ func TestForbiddenOutcomesNeverAppear(t *testing.T) {
 						for _, mem := range memories {
 							if scope >= at.scope {
 								name := fmt.Sprintf("%s, %s at %s scope, %s", s.name, sync.name, scope, at.name)
-								expect(t, name, s.program(arch, at, mem, sync, scope), verify.Pass)
+								expect(t, name, s.caseOf(arch, at, mem, sync, scope), verify.Pass)
 							}
 						}
 					}
@@ -189,7 +189,7 @@ func TestWeakOutcomesAppear(t *testing.T) {
 		for _, s := range shapes {
 			for _, at := range []placement{acrossXCDs, acrossGPUs} {
 				if s.from > 0 {
-					expect(t, s.name+" relaxed, "+at.name, s.program(arch, at, local, relaxed, at.scope), verify.WrongData)
+					expect(t, s.name+" relaxed, "+at.name, s.caseOf(arch, at, local, relaxed, at.scope), verify.WrongData)
 				}
 			}
 		}
@@ -198,7 +198,7 @@ func TestWeakOutcomesAppear(t *testing.T) {
 			at    placement
 			scope gpu.Scope
 		}{{acrossXCDs, gpu.Workgroup}, {acrossGPUs, gpu.Agent}} {
-			c := shapes[0].program(arch, narrow.at, local, columns[1], narrow.scope)
+			c := shapes[0].caseOf(arch, narrow.at, local, columns[1], narrow.scope)
 			want := verify.WrongData
 			switch {
 			case arch.Name == "gfx1201" && narrow.scope == gpu.Workgroup:
@@ -266,7 +266,7 @@ func TestFurtherShapes(t *testing.T) {
 				for _, line := range test.code {
 					code = append(code, strings.ReplaceAll(strings.NewReplacer(edit...).Replace(line), "$S", at.scope.String()))
 				}
-				return program(arch, at, mem, test.forbidden, code...)
+				return caseOf(arch, at, mem, test.forbidden, code...)
 			}
 			for _, at := range test.at {
 				for _, mem := range memories {

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
@@ -27,7 +27,7 @@ func Racy(seed uint64) *Case {
 	g := &generator{Rand: r, Case: newCase(&arch, 2)}
 	g.machine()
 	for _, name := range []string{"x", "y"} {
-		g.Spec.Buffers = append(g.Spec.Buffers, lang.Buffer{
+		g.Spec.Buffers = append(g.Spec.Buffers, program.Buffer{
 			Name: name, At: text("%s", pick(r, "gpu0", "gpu0", "gpu1", "gpu1", "host")), Count: text("34"),
 			Kind: pick(r, gpu.Coarse, gpu.Coarse, gpu.Uncached, gpu.Kind(r.IntN(len(gpu.Coarse.Names())))),
 		})
@@ -40,7 +40,7 @@ func Racy(seed uint64) *Case {
 	var threads []thread
 	for i, n := range lengths {
 		if i == 0 && g.oneIn(4) {
-			g.Spec.Kernels = append(g.Spec.Kernels, lang.Kernel{At: text("host"), Code: text("%s", g.code(n, g.hostStatement))})
+			g.Spec.Kernels = append(g.Spec.Kernels, program.Kernel{At: text("host"), Code: text("%s", g.code(n, g.hostStatement))})
 			continue
 		}
 		at := seat{g.IntN(2), g.IntN(2), g.IntN(2)}
@@ -172,7 +172,7 @@ func (g *generator) hostStatement() string {
 	case 0, 1, 2:
 		// A source of its own, so that the write has something to show.
 		wire := fmt.Sprint("wire", len(g.Spec.Buffers))
-		g.Spec.Buffers = append(g.Spec.Buffers, lang.Buffer{Name: wire, At: text("host"), Init: text("%d", g.value())})
+		g.Spec.Buffers = append(g.Spec.Buffers, program.Buffer{Name: wire, At: text("host"), Init: text("%d", g.value())})
 		return fmt.Sprintf("nic_write(%s, %s, %s)%s", g.element(), pick(g.Rand, wire, wire, g.element()),
 			pick(g.Rand, "strict", "relaxed"), pick(g.Rand, "", "; nic_wait()"))
 	case 3:

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/collsim/collsim/internal/check/verify"
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
@@ -18,7 +18,7 @@ func raceFree(arch *gpu.Arch, seed uint64, ordered bool) *Case {
 	c := newCase(arch, 2)
 	c.Assume.Caches = pick(r, gpu.Cold, gpu.Cold, gpu.Warm)
 	for _, name := range []string{"data", "token0", "token1"} {
-		c.Spec.Buffers = append(c.Spec.Buffers, lang.Buffer{
+		c.Spec.Buffers = append(c.Spec.Buffers, program.Buffer{
 			Name: name, At: text("%s", pick(r, "gpu0", "gpu1", "host")), Kind: pick(r, gpu.Coarse, gpu.Fine, gpu.Uncached), Count: text("34"),
 		})
 	}

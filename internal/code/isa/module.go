@@ -301,8 +301,8 @@ func (m *Module) find(entry string, at diag.Pos) (*metadata, error) {
 }
 
 func (m *Module) arch(at diag.Pos) (*gpu.Arch, error) {
-	if arch, ok := gpu.FindArch(m.Arch); ok && arch.Name != "gfx1201" {
+	if arch, ok := gpu.FindArch(m.Arch); ok && gpu.ChipOf(arch).Interpreted {
 		return arch, nil
 	}
-	return nil, diag.Errorf(at, "%s is a listing for %s", m.file, m.Arch).WithHint("compiled kernels run on gfx942, gfx950 and gfx1250")
+	return nil, diag.Errorf(at, "%s is a listing for %s", m.file, m.Arch).WithHint("compiled kernels run on %s", strings.Join(gpu.Interpreted(), ", "))
 }

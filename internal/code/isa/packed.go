@@ -3,6 +3,7 @@ package isa
 import (
 	"strings"
 
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
 )
 
@@ -103,7 +104,7 @@ func (d *decoder) mixed(narrow, result valueType, offset uint8) {
 // addFP8 adds the conversions of E4M3 (fp8) and E5M2 (bf8). They do not saturate: ROCm/rocm-systems#9556.
 func addFP8(table map[string]opcode) {
 	for name, plain := range map[string]num.DType{"fp8": num.FP8E4M3, "bf8": num.FP8E5M2} {
-		typeOn := func(d *decoder) num.DType { return plain.In(choose(d.arch.Name == "gfx942", num.FNUZ, num.OCP)) }
+		typeOn := func(d *decoder) num.DType { return plain.In(choose(gpu.ChipOf(d.arch).FNUZ, num.FNUZ, num.OCP)) }
 		for _, wide := range []valueType{f16, f32} {
 			table[wide.spell("v_cvt_#_"+name)] = func(d *decoder) {
 				t, shift := typeOn(d), 8*d.mods.number("byte_sel", 0)&24

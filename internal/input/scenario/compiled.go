@@ -7,20 +7,21 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/code/hip"
-	"github.com/collsim/collsim/internal/code/lang"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/decode"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // Listing returns the assembly of a kernel's file. What the compiler makes counts as an attachment, so it is made
 // once, a saved schedule replays without the compiler, and a sweep notices a change in a header.
-func (f *File) Listing(u lang.Unit) (name string, text []byte, err error) {
+func (f *File) Listing(u compiled.Request) (name string, text []byte, err error) {
 	source, err := f.Attach(u.File.Pos, u.File.Value)
 	if err != nil {
 		return "", nil, diag.Errorf(u.File.Pos, "kernel file %v", err)
 	}
-	if !lang.IsHIP(source.Path) {
+	if !compiled.IsHIP(source.Path) {
 		return source.Name, source.Text, nil
 	}
 	id := attachmentID{fmt.Sprintf("%s for %s at -O%d with %q", source.Path, u.Arch, u.Optimize, u.Defines), source.FromSet}
@@ -47,7 +48,7 @@ func (f *File) sourceMentions(root *decode.Node, word *regexp.Regexp) bool {
 	}
 	for _, k := range kernels.Items {
 		file := k.Get("file")
-		if file == nil || !lang.IsHIP(file.Text) {
+		if file == nil || !compiled.IsHIP(file.Text) {
 			continue
 		}
 		if f.attached.sealed { // the run that saved it has checked
@@ -78,7 +79,7 @@ const mostHeaders = 4096
 // everyArch lists the files that a path with {arch} can name.
 func (f *File) everyArch(path string, fromSet bool) []string {
 	var found []string
-	for _, arch := range lang.Interpreted() {
+	for _, arch := range gpu.Interpreted() {
 		one := strings.ReplaceAll(path, "{arch}", arch)
 		if _, _, err := f.read(one, fromSet); err == nil {
 			found = append(found, one)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/collsim/collsim/internal/check/verify"
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/decode"
 	"github.com/collsim/collsim/internal/input/topo"
@@ -34,7 +34,7 @@ type document struct {
 	Cases       []Case          `key:"cases"`
 	Sweep       Sweep           `key:"sweep"`
 	proto.Config
-	lang.Spec
+	program.Spec
 }
 
 // Explore steers the search. A zero budget takes the default.
@@ -64,7 +64,7 @@ type Scenario struct {
 	Sweep Sweep
 	// Exactly one of Collective and Program is set.
 	Collective *proto.Config
-	Program    *lang.Spec
+	Program    *program.Spec
 	// Unused lists the keys of a collective that a program was given.
 	Unused []string
 
@@ -143,7 +143,7 @@ func (f *File) mentions(root *decode.Node, name string) bool {
 	if err != nil {
 		return false
 	}
-	return slices.ContainsFunc(decode.Keys(reflect.TypeFor[lang.Spec]()), func(key reflect.StructField) bool {
+	return slices.ContainsFunc(decode.Keys(reflect.TypeFor[program.Spec]()), func(key reflect.StructField) bool {
 		n := root.Get(key.Name)
 		return n != nil && n.Any(func(text string) bool { return strings.Contains(text, name) && word.MatchString(text) })
 	}) || f.sourceMentions(root, word)
@@ -160,7 +160,7 @@ func (s *Scenario) choose(doc *document) error {
 	}
 	s.Collective = &doc.Config
 	var errs []error
-	for _, key := range s.given(reflect.TypeFor[lang.Spec]()) {
+	for _, key := range s.given(reflect.TypeFor[program.Spec]()) {
 		e := diag.Keyf(key, "%s belongs to a program, but this scenario has a collective", key)
 		if key == "launches" {
 			errs = append(errs, e.WithHint("use collective.launches"))
@@ -178,15 +178,15 @@ func (s *Scenario) programFaults(doc *document, nodes []*topo.Topology, nodesGoo
 	for _, key := range decode.Keys(reflect.TypeFor[document]()) {
 		all = append(all, key.Name)
 	}
-	own, program := decode.Keys(reflect.TypeFor[lang.Spec]()), &decode.Node{Kind: decode.Map}
+	own, ours := decode.Keys(reflect.TypeFor[program.Spec]()), &decode.Node{Kind: decode.Map}
 	for _, f := range s.root.Fields[:min(len(s.root.Fields), maxFaults)] {
 		meant := diag.Nearest(f.Key, all)
 		if slices.ContainsFunc(own, func(key reflect.StructField) bool { return key.Name == meant }) {
-			program.Fields = append(program.Fields, f)
+			ours.Fields = append(ours.Fields, f)
 		}
 	}
 	s.Program = &doc.Spec
-	if !nodesGood || decode.Into(program, &lang.Spec{}) != nil || s.deal(doc, nodes) != nil {
+	if !nodesGood || decode.Into(ours, &program.Spec{}) != nil || s.deal(doc, nodes) != nil {
 		return doc.Check(nil)
 	}
 	return doc.Check(s.Cluster.GPUs)

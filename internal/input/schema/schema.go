@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/input/decode"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/input/topo"
@@ -99,7 +99,7 @@ func describe(t reflect.Type, tag reflect.StructTag) *node {
 		return def("set")
 	case *scenario.Sweep:
 		return def("sweep")
-	case *lang.Arg:
+	case *compiled.Arg:
 		return def("argument")
 	case *scenario.Expect:
 		return oneOrMany(describe(t.Elem(), tag))

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/check/verify"
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
+	"github.com/collsim/collsim/internal/code/syntax"
+	"github.com/collsim/collsim/internal/code/text"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -17,7 +19,7 @@ import (
 // tuner turns the knobs of a program. A tuning holds the index of each knob's setting; all zeros is the text as given.
 type tuner struct {
 	*optimizer
-	knobs []lang.Knob
+	knobs []text.Knob
 	// repairing says that the program fails as given, and no knob may go below where it is.
 	repairing bool
 	reach     gpu.Scope
@@ -35,7 +37,7 @@ func (o *optimizer) program() error {
 		return noKnobs(o.job.Scenario)
 	}
 	s := o.job.Scenario
-	built, err := lang.Build(s.Program, s.Cluster.GPUs, s.Assume)
+	built, err := program.Build(s.Program, s.Cluster.GPUs, s.Assume)
 	if err != nil {
 		return err
 	}
@@ -148,7 +150,7 @@ func changed(tuning []int) (n int) {
 	return n
 }
 
-func byStrength(a, b lang.Setting) int {
+func byStrength(a, b text.Setting) int {
 	return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Scope, b.Scope))
 }
 
@@ -184,10 +186,10 @@ func (t *tuner) descend(tuning, order []int) []int {
 }
 
 // worthIt keeps a scope wide enough to hold every thread, unless a narrower one is faster.
-func (t *tuner) worthIt(tuning []int, k int, was lang.Setting) bool {
+func (t *tuner) worthIt(tuning []int, k int, was text.Setting) bool {
 	settings := t.knobs[k].Settings
 	s, wide := settings[tuning[k]], min(t.reach, was.Scope)
-	i := slices.IndexFunc(settings, func(o lang.Setting) bool { return o.Order == s.Order && o.Scope == wide })
+	i := slices.IndexFunc(settings, func(o text.Setting) bool { return o.Order == s.Order && o.Scope == wide })
 	if s.Scope >= wide || i < 0 || tuning[k] == 0 {
 		return true
 	}
@@ -211,9 +213,9 @@ func reachOf(p *gpu.Program) gpu.Scope {
 }
 
 // describe notes the winner's text, less the lines that it emptied.
-func (t *tuner) describe(best *lang.Spec) {
+func (t *tuner) describe(best *program.Spec) {
 	given := t.job.Scenario.Program
-	compare := func(before, after lang.Text) string {
+	compare := func(before, after syntax.Text) string {
 		var kept []string
 		old := strings.Split(before.Value, "\n")
 		for i, line := range strings.Split(after.Value, "\n") {

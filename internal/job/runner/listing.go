@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/sim/proto"
 )
 
@@ -24,7 +24,7 @@ func (j *Job) Listing() (*Listing, error) {
 		l.Instance, l.Waves = Instance{Reduced: true, Shape: shape}, j.collective.Listing()
 		return l, nil
 	}
-	kernels, err := lang.List(s.Program, s.Cluster.GPUs)
+	kernels, err := program.List(s.Program, s.Cluster.GPUs)
 	if err != nil {
 		return nil, s.Locate(err)
 	}

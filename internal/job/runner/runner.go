@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/collsim/collsim/internal/check/verify"
-	"github.com/collsim/collsim/internal/code/lang"
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/sim/proto"
@@ -93,7 +93,7 @@ func (j *Job) buildProgram() (err error) {
 	for _, p := range s.Program.Params {
 		j.Settings = append(j.Settings, setting("params."+p.Name, typed(p.Value.Value)))
 	}
-	j.program, j.Warnings, err = lang.BuildWithWarnings(s.Program, s.Cluster.GPUs, s.Assume)
+	j.program, j.Warnings, err = program.BuildWithWarnings(s.Program, s.Cluster.GPUs, s.Assume)
 	return err
 }
 

@@ -53,3 +53,14 @@ func FindArch(name string) (*Arch, bool) {
 	}
 	return nil, false
 }
+
+// Interpreted names the architectures on which compiled kernels run.
+func Interpreted() []string {
+	var names []string
+	for _, a := range Archs() {
+		if a.chip.Interpreted {
+			names = append(names, a.Name)
+		}
+	}
+	return names
+}

@@ -21,6 +21,13 @@ type Chip struct {
 	// AtomicScope is the narrowest scope of an atomic. On gfx9 sc0 means "return", which leaves one bit.
 	AtomicScope Scope
 
+	// CacheBits says that the assembler spells a scope as sc0 and sc1, and not as scope:.
+	CacheBits bool
+	// FNUZ says that FP8 instructions, and device code under HIP's header, are not OCP: ROCm/rccl#1546.
+	FNUZ bool
+	// Interpreted says that the chip's instructions are known, so that compiled kernels run on it.
+	Interpreted bool
+
 	// How the compiler lowers scopes: LLVM 22, SIMemoryLegalizer.
 	Clusters       bool  // has a cluster scope of its own
 	WorkgroupScope Scope // the bits of a workgroup-scope access
@@ -58,6 +65,7 @@ func chips() []Arch {
 			Siblings: []string{"gfx940", "gfx941"}, CUs: 38,
 			Cached: MTypes{rw, nc, uc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
 			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
+			CacheBits: true, FNUZ: true, Interpreted: true,
 			WorkgroupScope: Workgroup, AgentWriteback: true,
 			StoreAck: AckHome, Covers: CoversCU, Tear: 64, WideTear: 64, DMATear: 64, StartInvalidate: Agent,
 		}},
@@ -65,12 +73,14 @@ func chips() []Arch {
 			CUs:    32,
 			Cached: MTypes{rw, nc, nc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
 			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
+			CacheBits: true, Interpreted: true,
 			WorkgroupScope: Workgroup, AgentWriteback: true,
 			StoreAck: AckPosted, Covers: CoversCU, Tear: 64, WideTear: 64, DMATear: 64, StartInvalidate: Agent,
 		}},
 		{Name: "gfx1250", Family: GFX12, WaveSize: 32, XCDs: 8, chip: Chip{
 			CUs:    32,
 			Cached: MTypes{rw, uc, uc}, Uncached: MTypes{rw, uc, uc}, NT: NTIgnored, PullsDirty: true,
+			Interpreted: true,
 			Clusters: true, WorkgroupScope: Wavefront, AgentWriteback: true,
 			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 128, DMATear: 128, StartInvalidate: Agent,
 		}},

@@ -1,0 +1,165 @@
+// Package compiled binds a scenario's compiled kernels to their listings: it finds each entry, checks and lays out
+// its arguments, and launches it on the interpreter of package isa.
+package compiled
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/internal/code/expr"
+	"github.com/collsim/collsim/internal/code/isa"
+	"github.com/collsim/collsim/internal/code/syntax"
+	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+const (
+	defaultThreads = 64
+	mostThreads    = 1024
+	mostShared     = 1 << 20
+)
+
+// Spec holds the keys of a kernel that has a file.
+type Spec struct {
+	File     syntax.Text `key:"file"`
+	Entry    syntax.Text `key:"entry"`
+	Threads  syntax.Text `key:"threads"`
+	Args     []Arg       `key:"args" most:"1024"`
+	Shared   syntax.Text `key:"shared"`
+	Optimize syntax.Text `key:"optimize"`
+}
+
+// A Request asks for the listing of a kernel's file on one architecture.
+type Request struct {
+	// File has its {arch} replaced.
+	File syntax.Text
+	Arch string
+	// Optimize and Defines are for HIP source.
+	Optimize int
+	Defines  []string
+}
+
+// A Loader returns a request's listing, and what messages call it.
+type Loader interface {
+	Listing(Request) (name string, text []byte, err error)
+}
+
+// IsHIP reports whether a kernel's file is source, and not a listing.
+func IsHIP(file string) bool { return strings.EqualFold(filepath.Ext(file), ".hip") }
+
+// A Linker loads the compiled kernels of one program.
+type Linker struct {
+	loader   Loader
+	defines  []string
+	names    *expr.Scope
+	faults   *syntax.Faults
+	warnings []string
+}
+
+// NewLinker returns a linker that compiles HIP source with some macros, each NAME=VALUE. loader may be nil.
+func NewLinker(loader Loader, defines []string, names *expr.Scope, faults *syntax.Faults) *Linker {
+	return &Linker{loader: loader, defines: defines, names: names, faults: faults}
+}
+
+// Warnings returns what looks wrong in the kernels that were loaded.
+func (b *Linker) Warnings() []string { return b.warnings }
+
+// Load finds a kernel's entry for each architecture, where nil is the host, and checks its arguments against them.
+// The kernel may be launched only if the program has no fault.
+func (b *Linker) Load(spec *Spec, pos diag.Pos, archs []*gpu.Arch) *Kernel {
+	c := &Kernel{
+		pos: pos, entries: map[string]*isa.Kernel{},
+		threads: defaultThreads, shared: int(b.names.Count(spec.Shared, "shared", 0, mostShared)),
+	}
+	if spec.Threads.Value != "" {
+		c.threads = int(b.names.Count(spec.Threads, "threads", 1, mostThreads))
+	}
+	for _, arg := range spec.Args {
+		c.args = append(c.args, b.argument(arg))
+	}
+	switch ext := strings.ToLower(filepath.Ext(spec.File.Value)); {
+	case slices.Contains(archs, nil):
+		b.faults.Add(diag.Errorf(spec.File.Pos, "a compiled kernel runs on a GPU").WithHint("a host thread has `code`"))
+		return c
+	case ext != ".s" && ext != ".hip":
+		b.faults.Add(diag.Errorf(spec.File.Pos, "%s is neither .hip source nor a .s listing", spec.File.Value))
+		return c
+	}
+	for _, arch := range archs {
+		if _, seen := c.entries[arch.Name]; !seen {
+			c.entries[arch.Name] = b.entry(spec, c, arch)
+		}
+	}
+	return c
+}
+
+// entry returns nil after a fault.
+func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
+	module := b.module(spec, arch)
+	if module == nil {
+		return nil
+	}
+	at := spec.Entry.Pos
+	if spec.Entry.Value == "" {
+		at = c.pos
+	}
+	entry, err := module.Kernel(spec.Entry.Value, at)
+	if err != nil {
+		b.faults.Add(err)
+		return nil
+	}
+	if entry.MaxThreads > 0 && c.threads > entry.MaxThreads {
+		b.faults.Add(diag.Errorf(c.pos, "threads is %d, but %s was compiled for at most %d", c.threads, entry.Name, entry.MaxThreads))
+	}
+	if len(entry.Args) != len(c.args) {
+		kinds := make([]string, len(entry.Args))
+		for i, a := range entry.Args {
+			kinds[i] = describe(a)
+		}
+		b.faults.Add(diag.Errorf(c.pos, "%s takes %s, but args has %d", entry.Name, diag.Counted(len(entry.Args), "argument"), len(c.args)).
+			WithHint("it takes (%s)", strings.Join(kinds, ", ")))
+	}
+	for _, warning := range entry.Warnings {
+		if !slices.Contains(b.warnings, warning) {
+			b.warnings = append(b.warnings, warning)
+		}
+	}
+	return entry
+}
+
+// module returns nil after a fault.
+func (b *Linker) module(spec *Spec, on *gpu.Arch) *isa.Module {
+	arch := on.Name
+	if !gpu.ChipOf(on).Interpreted {
+		b.faults.Add(diag.Errorf(spec.File.Pos, "compiled kernels cannot run on %s", arch).
+			WithHint("they run on %s; kernel text runs on every chip", strings.Join(gpu.Interpreted(), ", ")))
+		return nil
+	}
+	request := Request{File: syntax.Text{Value: strings.ReplaceAll(spec.File.Value, "{arch}", arch), Pos: spec.File.Pos}, Arch: arch}
+	if IsHIP(request.File.Value) {
+		if request.Optimize = 2; spec.Optimize.Value != "" {
+			request.Optimize = int(b.names.Count(spec.Optimize, "optimize", 1, 3))
+		}
+		request.Defines = b.defines
+	}
+	name, text, err := "", []byte(nil), errors.New("this program can read no files")
+	if b.loader != nil {
+		name, text, err = b.loader.Listing(request)
+	}
+	var module *isa.Module
+	if err == nil {
+		module, err = isa.Parse(name, text)
+	}
+	switch {
+	case err != nil:
+		b.faults.Add(err)
+	case module.Arch != arch:
+		b.faults.Add(diag.Errorf(spec.File.Pos, "%s is a listing for %s, but the GPU is %s", name, module.Arch, arch).
+			WithHint("compile one for each chip, and write {arch} in the path"))
+	default:
+		return module
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package program_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/collsim/collsim/internal/code/program"
+	"github.com/collsim/collsim/internal/code/program/programtest"
+	"github.com/collsim/collsim/internal/code/syntax"
+)
+
+func TestFinalAndWant(t *testing.T) {
+	for _, test := range []struct{ final, want, wrong string }{
+		{"data[3] == 8 && minus[1] < 0 && half > 0.09 && half < 0.11", "0.1", ""},
+		{"data[1] == minus[0]", "", "the final condition data[1] == minus[0] (t.yaml:10) is false: data[1] is 6, minus[0] is -1"},
+		{"data[data[0]] == 0", "", "in the final condition (t.yaml:10), data[5] is out of bounds"},
+		{"", "0.5", "but t.yaml:10 wants 0.5"},
+	} {
+		spec := programtest.Example("wait()")
+		spec.Final, spec.Buffers[2].Want = programtest.Text(test.final), programtest.Text(test.want)
+		p := programtest.Build(t, spec)
+		if got := p.Final(programtest.Initial(p), nil); !strings.Contains(got, test.wrong) || (got == "") != (test.wrong == "") {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestBadSpec(t *testing.T) {
+	for want, edit := range map[string]func(*program.Spec){
+		"recursively":        func(s *program.Spec) { s.Functions = programtest.Text("func f() { f() }") },
+		`unknown name "b"`:   func(s *program.Spec) { s.Functions = programtest.Text("func f(a int) int { return b }") },
+		"without returning":  func(s *program.Spec) { s.Functions = programtest.Text("func f() int { }\nfunc g() { f() }") },
+		`mean "acquire"`:     func(s *program.Spec) { s.Params[1].Value = programtest.Text("aquire") },
+		"no gpu2 among 2":    func(s *program.Spec) { s.Buffers[0].At = programtest.Text("gpu2") },
+		"count of data is 0": func(s *program.Spec) { s.Buffers[0].Count = programtest.Text("N-2") },
+		"more than 256 MiB":  func(s *program.Spec) { s.Buffers[0].Count = programtest.Text("1<<27") },
+		"evaluate more than 1073": func(s *program.Spec) {
+			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1<<25"), programtest.Text(strings.Repeat("i+", 100)+"1")
+		},
+		"not a value of":   func(s *program.Spec) { s.Buffers[0].Init = programtest.Text("1.5") },
+		"from 0 to 7":      func(s *program.Spec) { s.Kernels[0].Place = []syntax.Text{programtest.Text("8")} },
+		"out of bounds":    func(s *program.Spec) { s.Final = programtest.Text("data[4] == 0") },
+		"unknown register": func(s *program.Spec) { s.Observe = []syntax.Text{programtest.Text("b")} },
+		"assigned by both": func(s *program.Spec) {
+			s.Observe, s.Kernels[0].Waves = []syntax.Text{programtest.Text("a")}, programtest.Text("2")
+		},
+	} {
+		spec := programtest.Example("a = load(data)")
+		edit(spec)
+		programtest.Rejects(t, spec, want)
+	}
+}
+
+func TestList(t *testing.T) {
+	got, err := program.List(programtest.Example("if OFF { wait() }\nload(data, acquire, agent)"), programtest.Devices())
+	want := "[{kernel 0 on gpu0 (gfx942), 1 workgroup of 1 wave [{{t.yaml:11 load(data, acquire, agent) } " +
+		"[global_load sc1 s_waitcnt vmcnt(0) buffer_inv sc1]}]}]"
+	if err != nil || fmt.Sprint(got) != want {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
