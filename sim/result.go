@@ -43,7 +43,7 @@ type Result struct {
 	Reduced bool
 	// Failure sums up what went wrong. It is empty unless the verdict is a failure.
 	Failure string
-	// Latency is nil for a program whose timed run does not finish.
+	// Latency is nil if the timed run does not finish. The no_latency field of JSON then says why.
 	Latency *Latency
 	// JSON is the whole report, as `collsim run --format json` prints it.
 	JSON json.RawMessage

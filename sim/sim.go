@@ -61,21 +61,8 @@ func prepare(src scenario.Source, opts []Option) (*Scenario, error) {
 	for _, apply := range opts {
 		apply(&o)
 	}
-	overrides, err := scenario.ParseChanges(o.sets)
-	if err != nil {
-		return nil, err
-	}
-	file, err := scenario.Parse(src, overrides)
-	if err != nil {
-		return nil, err
-	}
-	var variant *scenario.Case
-	if o.caseName != nil {
-		if variant, err = file.Case(*o.caseName); err != nil {
-			return nil, err
-		}
-	}
-	job, err := runner.Prepare(file, variant)
+	parse := func(overrides scenario.Changes) (*scenario.File, error) { return scenario.Parse(src, overrides) }
+	job, err := runner.PrepareCase(parse, o.sets, o.caseName)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +71,8 @@ func prepare(src scenario.Source, opts []Option) (*Scenario, error) {
 }
 
 // Run searches the scenario's schedules for a failure, and times it. A failure is a result, not an error.
-// If ctx ends first, the search stops, and the verdict is Inconclusive unless it had found a failure.
+// If ctx or explore.timeout ends first, both stop: an unfinished search is Inconclusive unless it had found a failure,
+// and an unfinished timed run gives no Latency.
 func (s *Scenario) Run(ctx context.Context) (*Result, error) {
 	r, err := s.job.Run(ctx, runtime.GOMAXPROCS(0))
 	if err != nil {

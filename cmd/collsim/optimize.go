@@ -17,7 +17,7 @@ For a program, find the weakest orders and scopes that pass or, if it fails, the
 
 ` + scenarioHelp + `
 
-Exit status: 0 finished, 1 nothing passes, 2 bad input, 3 interrupted.`,
+Exit status: 0 finished, 1 nothing passes, 2 bad input, 3 interrupted or out of time.`,
 		Example: `  collsim optimize allreduce
   collsim optimize one-wave-fence
   collsim optimize my.yaml --set assume.caches=warm`,
@@ -29,14 +29,13 @@ Exit status: 0 finished, 1 nothing passes, 2 bad input, 3 interrupted.`,
 			}
 			ctx, done := watch(cmd, job)
 			found, err := optimize.Run(ctx, job, input.jobs.count())
-			interrupted := ctx.Err() != nil
 			if done(); err != nil {
 				return err
 			}
 			switch err := format.printer(cmd).Optimize(found); {
 			case err != nil || found.Best != nil:
 				return err
-			case interrupted:
+			case found.Stopped:
 				return exitInconclusive
 			}
 			return exitFailed

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +37,7 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 			if err := checkRunOutputs(cmd, file); err != nil {
 				return err
 			}
-			job.Explain = true
+			job.Explain, job.Record = true, cmd.Flags().Changed("trace") || cmd.Flags().Changed("html")
 			ctx, done := watch(cmd, job)
 			result, err := job.Run(ctx, input.jobs.count())
 			done()
@@ -47,15 +46,14 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 			}
 			// A closed pipe ends the process, so the files go first; a failure to write one does not cost the report.
 			var saveErr, traceErr, htmlErr error
-			timeline := sync.OnceValues(job.Timeline)
 			if cmd.Flags().Changed("save") {
 				saveErr = save(cmd, savePath, file, input.sets, result)
 			}
 			if cmd.Flags().Changed("trace") {
-				traceErr = writeTrace(cmd, tracePath, timeline, result)
+				traceErr = writeTrace(cmd, tracePath, result)
 			}
 			if cmd.Flags().Changed("html") {
-				htmlErr = writeRunHTML(htmlPath, timeline, result)
+				htmlErr = writeRunHTML(htmlPath, result)
 			}
 			if err := errors.Join(saveErr, traceErr, htmlErr, format.printer(cmd).Run(result)); err != nil {
 				return err
@@ -95,29 +93,20 @@ func checkRunOutputs(cmd *cobra.Command, file *scenario.File) error {
 	return nil
 }
 
-func writeRunHTML(path string, record func() (*runner.Timeline, error), r *runner.Result) (err error) {
-	var timeline *runner.Timeline
-	if r.Latency != nil {
-		if timeline, err = record(); err != nil {
-			return err
-		}
-	}
+func writeRunHTML(path string, r *runner.Result) error {
 	var page bytes.Buffer
-	if err := report.RunHTML(&page, r, timeline); err != nil {
+	if err := report.RunHTML(&page, r); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, page.Bytes())
 }
 
 // writeTrace writes the timeline of a run, or says that there is none.
-func writeTrace(cmd *cobra.Command, path string, record func() (*runner.Timeline, error), r *runner.Result) error {
-	if r.Latency == nil {
-		note(cmd, "the timed run does not finish, so %s was not written", path)
+func writeTrace(cmd *cobra.Command, path string, r *runner.Result) error {
+	timeline := r.Timeline
+	if timeline == nil {
+		note(cmd, "%s, so %s was not written", r.NoLatency.Text(), path)
 		return nil
-	}
-	timeline, err := record()
-	if err != nil {
-		return err
 	}
 	data, err := report.Trace(timeline)
 	if err != nil {

@@ -82,7 +82,7 @@ func mismatch(r *runner.Result) string {
 	if expect := r.Scenario.Expect; !expect.Allows(r.Verdict) {
 		parts = append(parts, fmt.Sprintf("expected %s, got %s", strings.Join(expect.List(), " or "), r.Verdict))
 	}
-	if r.TooSlow() {
+	if r.TooSlow() || r.BoundUnknown() {
 		parts = append(parts, againstBound(r))
 	}
 	return strings.Join(parts, "; ")
@@ -91,8 +91,11 @@ func mismatch(r *runner.Result) string {
 // againstBound compares the latency with the bound of a scenario that has one.
 func againstBound(r *runner.Result) string {
 	bound := "the bound of " + strconv.FormatFloat(r.Scenario.MaxLatency, 'f', -1, 64) + " us"
-	if r.Latency == nil {
+	switch {
+	case r.Latency == nil && r.TooSlow():
 		return "the timed run does not finish, so it is over " + bound
+	case r.Latency == nil:
+		return "no latency to compare with " + bound + ": " + r.NoLatency.Text()
 	}
 	side := "within"
 	if r.TooSlow() {
@@ -110,6 +113,8 @@ func account(r *runner.Result) string {
 	pg.field("verdict", r.Verdict.String()+": "+coverage(r), limit(r), instance(r.Instance))
 	if r.OK() && r.Scenario.MaxLatency > 0 {
 		pg.line(againstBound(r))
+	} else if r.Latency == nil && r.Scenario.MaxLatency == 0 {
+		pg.field("latency", "none: "+r.NoLatency.Text())
 	}
 	pg.notes(&r.Resolved)
 	if !r.OK() && r.Failure != nil {

@@ -113,21 +113,23 @@ type runView struct {
 	Badge                                  badge
 	Facts, Settings                        facts
 	Latency                                *latencyView
+	NoLatency                              string
 	Failure                                *failureView
 	Timeline                               *timelineView
 	Observed                               []string
 	Outcomes                               [][]int64
 }
 
-// RunHTML writes a result as one page that works offline. The timeline is nil if the timed run does not finish.
-func RunHTML(w io.Writer, r *runner.Result, timeline *runner.Timeline) error {
+// RunHTML writes a result as one page that works offline.
+func RunHTML(w io.Writer, r *runner.Result) error {
 	var heading page
 	heading.heading(&r.Resolved)
 	_, subtitle, _ := strings.Cut(heading.text.String(), "\n")
 	v := runView{
 		Title: title(r.Scenario), Subtitle: strings.TrimSpace(subtitle), Description: r.Scenario.Description,
 		Coverage: coverage(r), Badge: badgeOf(r.Verdict.String()), Latency: newLatencyView(newResultJSON(r).Latency),
-		Failure: newFailureView(r.Failure), Timeline: newTimelineView(timeline), Observed: r.Observed, Outcomes: r.Outcomes,
+		Failure: newFailureView(r.Failure), Timeline: newTimelineView(r.Timeline), Observed: r.Observed, Outcomes: r.Outcomes,
+		NoLatency: r.NoLatency.Text(),
 	}
 	if r.Trial != nil && r.Trial.Decided {
 		v.Facts.add("coverage", instance(r.Trial.Instance))

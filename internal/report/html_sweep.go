@@ -136,6 +136,7 @@ func newPointView(p *Point) *pointView {
 	for _, a := range p.Assumptions {
 		depends = append(depends, a.Text)
 	}
+	v.Facts.add("no latency", p.NoLatency)
 	v.Facts.add("depends on", depends...)
 	v.Facts.add("hypothesis", p.Hypotheses...)
 	v.Facts.add("warning", p.Warnings...)

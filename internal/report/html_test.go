@@ -22,7 +22,7 @@ import (
 const hostileMarkup = `</title></svg><script>alert("x")</script><img src=x onerror='alert(1)'> | =cmd &amp;`
 
 // failedRun returns a failure with a stale read, whose names are all markup.
-func failedRun(t *testing.T) (*runner.Result, *runner.Timeline) {
+func failedRun(t *testing.T) *runner.Result {
 	t.Helper()
 	must := func(err error) {
 		if err != nil {
@@ -37,26 +37,25 @@ func failedRun(t *testing.T) (*runner.Result, *runner.Timeline) {
 	must(err)
 	job, err := runner.Prepare(file, nil)
 	must(err)
+	job.Record = true
 	r, err := job.Run(t.Context(), 1)
-	must(err)
-	timeline, err := job.Timeline()
 	must(err)
 	if r.Failure == nil {
 		t.Fatalf("the verdict is %s", r.Verdict)
 	}
-	r.Scenario.File, r.Scenario.Description, timeline.Lanes[0].Name = hostileMarkup, hostileMarkup, hostileMarkup
+	r.Scenario.File, r.Scenario.Description, r.Timeline.Lanes[0].Name = hostileMarkup, hostileMarkup, hostileMarkup
 	r.Failure.Summary, r.Failure.Steps[0].Text, r.Failure.Steps[0].Actor = hostileMarkup, hostileMarkup, hostileMarkup
-	return r, timeline
+	return r
 }
 
 func hostilePages(t *testing.T) (run, sweep []byte) {
 	t.Helper()
-	r, timeline := failedRun(t)
+	r := failedRun(t)
 	set := func(fence string) Set { return Set{{"topology", hostileMarkup}, {"policy.fence", fence}} }
 	points := []Point{NewPoint(r, set("none")), NewPoint(r, set("system")), InvalidPoint(hostileMarkup, set(hostileMarkup))}
 	points[1].Verdict, points[1].Failure = "pass", nil
 	var a, b bytes.Buffer
-	if err := RunHTML(&a, r, timeline); err != nil {
+	if err := RunHTML(&a, r); err != nil {
 		t.Fatal(err)
 	}
 	if err := SweepHTML(&b, &Sweep{Name: hostileMarkup, Description: hostileMarkup, Keys: []string{"topology", "policy.fence"}, Points: points}); err != nil {
@@ -75,7 +74,7 @@ func TestHTMLHoldsNoMarkupOfUsers(t *testing.T) {
 }
 
 func TestArrowNeedsAMissedStore(t *testing.T) {
-	r, _ := failedRun(t)
+	r := failedRun(t)
 	if newFailureView(r.Failure).Arrow == "" {
 		t.Error("no arrow")
 	}

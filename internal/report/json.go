@@ -24,6 +24,7 @@ type resultJSON struct {
 	Output      []elementJSON      `json:"output,omitempty"`
 	Numerics    *numericsJSON      `json:"numerics,omitempty"`
 	Latency     *latencyJSON       `json:"latency,omitempty"`
+	NoLatency   string             `json:"no_latency,omitempty"`
 	resolvedJSON
 }
 
@@ -117,6 +118,7 @@ func newResultJSON(r *runner.Result) resultJSON {
 		}
 	}
 	out.Output, out.Numerics = newNumericsJSON(r.Trial)
+	out.NoLatency = r.NoLatency.Text()
 	if l := r.Latency; l != nil {
 		out.Latency = &latencyJSON{rounded(l.US), nil, nil, l.Calibrated, r.Verdict.Failed(), map[string]float64{}, l.ShortCuts}
 		if r.Params != nil {

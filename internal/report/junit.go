@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/xml"
 
+	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/job/runner"
 )
 
@@ -69,7 +70,7 @@ func newJUnitCase(r *runner.Result) junitCase {
 	case r.OK():
 		c.Out = fault.Text
 	case r.Undecided(): // not "skipped", which dashboards show as green
-		c.Error = fault
+		c.Error, fault.Type = fault, verify.Inconclusive.String()
 	case s.Expect.Allows(r.Verdict):
 		c.Failure, fault.Type = fault, "latency"
 	default:

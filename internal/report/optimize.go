@@ -89,7 +89,9 @@ func cautions(r *optimize.Result) []string {
 
 func (pg *page) nothingPasses(r *optimize.Result) {
 	pg.labelled("best", pg.paint(red, "none")+"  nothing passes, of "+count(r.Tried, "candidate"))
-	if r.CutShort {
+	if r.Stopped {
+		pg.field("", "the search was stopped, by explore.timeout or an interrupt")
+	} else if r.CutShort {
 		pg.field("", "the search was cut short")
 	}
 	pg.labelled("as given", r.Given.Verdict.String()+"  "+coverage(r.Given))
@@ -130,13 +132,11 @@ func (pg *page) winner(r *optimize.Result) {
 	}
 	pg.labelled("verdict", pg.paint(green, r.Best.Verdict.String())+"  "+coverage(r.Best))
 	pg.field("", instance(r.Best.Instance))
-	if r.Best.Latency != nil {
-		pg.latency(r.Best.Latency, false)
-	}
+	pg.latency(r.Best)
 	if r.Shipped != nil {
 		pg.field("change", against(r.Best, r.Shipped, "the shipped settings"))
 	}
-	if r.Shipped == nil || r.Shipped.Latency.US != r.Given.Latency.US || r.Shipped.Verdict != r.Given.Verdict {
+	if r.Shipped == nil || r.Given.Latency == nil || r.Shipped.Latency.US != r.Given.Latency.US || r.Shipped.Verdict != r.Given.Verdict {
 		pg.field("change", against(r.Best, r.Given, "the scenario as given"))
 	}
 	tried := count(r.Tried, "candidate")

@@ -33,9 +33,7 @@ func (p Printer) result(r *runner.Result, out resultJSON, basis string) error {
 		}
 		pg.stages(r)
 		pg.grounds(r)
-		if r.Latency != nil {
-			pg.latency(r.Latency, r.Verdict.Failed())
-		}
+		pg.latency(r)
 		pg.numerics(r)
 		pg.notes(&r.Resolved)
 		if r.Failure != nil {
@@ -146,9 +144,14 @@ func instance(i runner.Instance) string {
 	return "at full size: " + i.Shape
 }
 
-func (pg *page) latency(l *runner.Latency, failed bool) {
+func (pg *page) latency(r *runner.Result) {
+	l := r.Latency
+	if l == nil {
+		pg.labelled("latency", pg.paint(yellow, "none")+"  "+r.NoLatency.Text())
+		return
+	}
 	text := pg.paint(bold, fmt.Sprintf("%.2f us", l.US))
-	if failed {
+	if r.Verdict.Failed() {
 		text += " if it worked"
 	}
 	text += "  " + Basis(l.Calibrated) + " estimate"

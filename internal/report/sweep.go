@@ -50,6 +50,8 @@ func (s *Sweep) cells() [][]string {
 			if latency = fmt.Sprintf("%.2f us", p.Latency.US); !p.Latency.Calibrated {
 				latency = "~" + latency
 			}
+		} else if p.NoLatency != "" {
+			latency = "none"
 		}
 		if fraction, ok := p.Change(); ok && fraction == 0 {
 			change = "same"
@@ -96,6 +98,9 @@ func (s *Sweep) legend() []string {
 	explain("~ marks a latency that is uncalibrated.", func(p Point) bool { return p.Latency != nil && !p.Latency.Calibrated })
 	for _, p := range s.Points {
 		var notes []string
+		if p.NoLatency != "" {
+			notes = append(notes, "Some rows have no latency: "+p.NoLatency+".")
+		}
 		if p.WithoutHypothesis != "" {
 			for _, text := range p.Hypotheses {
 				notes = append(notes, "Hypothesis: "+text+".")
@@ -231,7 +236,7 @@ func (s *Sweep) records() [][]string {
 		header = append(header, spreadsheetText(key))
 	}
 	records := [][]string{append(header, "verdict", "exhaustive", "reduced", "us", "algbw_gbps", "busbw_gbps", "calibrated",
-		"shipped_us", "change_percent", "fastest_safe", "rests_on", "error")}
+		"shipped_us", "change_percent", "fastest_safe", "rests_on", "error", "no_latency")}
 	number := func(x *float64) string {
 		if x == nil {
 			return ""
@@ -263,7 +268,7 @@ func (s *Sweep) records() [][]string {
 			restsOn = p.RestsOn()
 		}
 		records = append(records, slices.Concat(row, []string{spreadsheetText(p.Verdict)}, search, latency, shipped,
-			[]string{strconv.FormatBool(fastest), spreadsheetText(restsOn), spreadsheetText(p.Error)}))
+			[]string{strconv.FormatBool(fastest), spreadsheetText(restsOn), spreadsheetText(p.Error), spreadsheetText(p.NoLatency)}))
 	}
 	return records
 }

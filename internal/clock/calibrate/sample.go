@@ -103,7 +103,7 @@ func (b *bench) time(ctx context.Context, p timing.Params, wanted func(sample in
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			l, err := runner.Estimate(c, slices.Repeat([]timing.Node{node}, max(b.samples[i].Nodes, 1)), nil)
+			l, err := runner.Estimate(ctx, c, slices.Repeat([]timing.Node{node}, max(b.samples[i].Nodes, 1)))
 			if err == nil {
 				times[i] = l.US
 			}

@@ -179,7 +179,7 @@ func (r *run) execute(a *actor, in *script.Instr) (Phase, bool) {
 	case script.Wait:
 		a.spend(g.cost.instruction, Fence)
 		// Loads have returned by now. A count cannot split the stores of a move, so any count waits for them all.
-		if in.Stores < gpu.AnyCount || in.Loads < gpu.AnyCount && g.device.Arch.Family == gpu.GFX9 {
+		if in.Stores < gpu.AnyCount || in.Loads < gpu.AnyCount && gpu.ChipOf(g.device.Arch).OneCounter {
 			a.until(a.acked, Fence)
 		}
 		return Fence, true

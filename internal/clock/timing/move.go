@@ -222,7 +222,7 @@ func (r *run) loadLatency(g *group, addr gpu.Addr) engine.Time {
 // both, and a load from agent scope up waits for its CU's posted stores.
 func (a *actor) loadsHeldUntil(scope gpu.Scope) engine.Time {
 	var t engine.Time
-	if a.group.device.Arch.Family == gpu.GFX9 {
+	if gpu.ChipOf(a.group.device.Arch).OneCounter {
 		t = a.acked
 	}
 	if scope >= gpu.Agent {

@@ -83,7 +83,7 @@ func fence(kind script.Kind) script.Instr {
 // run also checks that the breakdown adds up, and that a second run agrees.
 func (r *rig) run(t *testing.T) Result {
 	t.Helper()
-	res, err := Run(&r.Plan, r.nodes, r.opts)
+	res, err := Run(t.Context(), &r.Plan, r.nodes, r.opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +94,7 @@ func (r *rig) run(t *testing.T) Result {
 	if sum != res.Total {
 		t.Errorf("the breakdown %v adds up to %d, not %d", res.Breakdown, sum, res.Total)
 	}
-	if again, _ := Run(&r.Plan, r.nodes, Options{Launch: r.opts.Launch}); again != res {
+	if again, _ := Run(t.Context(), &r.Plan, r.nodes, Options{Launch: r.opts.Launch}); again != res {
 		t.Errorf("one run gave %v and another %v", res, again)
 	}
 	return res

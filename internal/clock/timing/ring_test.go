@@ -30,7 +30,7 @@ func timeRing(t *testing.T, node *topo.Topology, ranks int, cfg proto.Config) ti
 		t.Fatal(err)
 	}
 	terms, _ := c.Plans(script.ShortCuts{MergeChannels: true, ExtendLaunches: true})
-	res, err := timing.Run(terms[0].Plan, cluster.Timed(), timing.Options{})
+	res, err := timing.Run(t.Context(), terms[0].Plan, cluster.Timed(), timing.Options{})
 	if err != nil {
 		t.Fatalf("%s, %d ranks, %+v: %v", node.Name, ranks, cfg.Collective, err)
 	}

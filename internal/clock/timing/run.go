@@ -2,6 +2,7 @@ package timing
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,8 +69,9 @@ func newRun(plan *script.Plan, trace func(Span)) *run {
 }
 
 // Run times a plan. nodes is indexed by gpu.Device.Node. A plan that cannot finish, although all its data arrives,
-// is a fault of the protocol that made it, and gives an error that says who waits for what.
-func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
+// is a fault of the protocol that made it, and gives an error that says who waits for what. If ctx ends first, the
+// error is an *Untimed.
+func Run(ctx context.Context, plan *script.Plan, nodes []Node, opts Options) (Result, error) {
 	r := newRun(plan, opts.Trace)
 	if err := r.build(nodes, opts.Launch); err != nil {
 		return Result{}, err
@@ -81,8 +83,11 @@ func Run(plan *script.Plan, nodes []Node, opts Options) (Result, error) {
 
 	var res Result
 	for {
-		for i := 0; i < len(r.ready); i++ {
+		for i := 0; i < len(r.ready) && ctx.Err() == nil; i++ {
 			r.resume(r.ready[i])
+		}
+		if ctx.Err() != nil {
+			return Result{}, &Untimed{Stopped}
 		}
 		r.ready = r.ready[:0]
 		e, ok := r.queue.Pop()

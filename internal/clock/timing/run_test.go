@@ -64,7 +64,7 @@ func TestAFlagPollEndsWhenItsOwnStoreArrives(t *testing.T) {
 
 	receive.Move.Srcs[0].Flag = 8
 	r.add(1, receive)
-	if _, err := Run(&r.Plan, r.nodes, r.opts); err == nil || !strings.Contains(err.Error(), "gpu1.wg2 polls buf+0 for 8") {
+	if _, err := Run(t.Context(), &r.Plan, r.nodes, r.opts); err == nil || !strings.Contains(err.Error(), "gpu1.wg2 polls buf+0 for 8") {
 		t.Errorf("a poll for another flag gave %v", err)
 	}
 }
@@ -185,7 +185,7 @@ func TestBadNodesAreErrors(t *testing.T) {
 	} {
 		r := newRig(1)
 		spoil(&r.nodes[0])
-		if _, err := Run(&r.Plan, r.nodes, r.opts); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Run(t.Context(), &r.Plan, r.nodes, r.opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -22,6 +22,6 @@ func (r Reason) Text() string {
 		Hangs:   "the timed run hangs",
 		Fails:   "the timed run fails before its end",
 		TooLong: "the timed run spent its budget of steps before it ended",
-		Stopped: "the timed run was stopped before its end",
+		Stopped: "the timed run was stopped before its end, by explore.timeout or an interrupt",
 	}[r]
 }

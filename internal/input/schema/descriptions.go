@@ -20,7 +20,7 @@ func descriptions() map[string]string {
 		"explore.seed":      "The seed of the sampled schedules",
 		"explore.schedules": "The budget of sampled schedules",
 		"explore.states":    "The budget of an exhaustive search",
-		"explore.timeout":   "A limit on the search's time, such as 30s",
+		"explore.timeout":   "A limit on the time of the search and the timed run together, such as 30s",
 		"explore.scale":     "Whether a collective is searched at a reduced size",
 
 		"assume":                  "What the hardware is taken to do where it is not documented",

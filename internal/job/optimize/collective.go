@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/clock/timing"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/decode"
 	"github.com/collsim/collsim/internal/input/scenario"
@@ -85,21 +86,32 @@ func (o *optimizer) build(choices ...choice) (*proto.Collective, error) {
 }
 
 func (o *optimizer) time(c *proto.Collective) (float64, error) {
-	l, err := runner.Estimate(c, o.job.Scenario.Cluster.Timed(), nil)
+	ctx, done := o.limited()
+	defer done()
+	l, err := runner.Estimate(ctx, c, o.job.Scenario.Cluster.Timed())
 	if err != nil {
 		return 0, err
 	}
 	return l.US, nil
 }
 
-// collective tries combinations in the order of the sum of their parts' times, and times the first few that pass.
+func (o *optimizer) screen(c *proto.Collective) (verify.Verdict, error) {
+	ctx, done := o.limited()
+	defer done()
+	return runner.Screen(ctx, c, o.job.Scenario)
+}
+
+// collective tries combinations in the order of the sum of their choices' times, and times the first few that pass.
 func (o *optimizer) collective() error {
 	shipped, err := o.jobWith()
 	if err != nil {
 		return err
 	}
-	if o.Shipped, err = shipped.Run(o.ctx, o.workers); err != nil {
+	if o.Shipped, err = o.run(shipped, o.workers); err != nil {
 		return err
+	}
+	if o.Shipped.Latency == nil {
+		return &timing.Untimed{Reason: o.Shipped.NoLatency}
 	}
 	queue, err := o.combinations()
 	for err == nil && len(queue) > 0 && o.ctx.Err() == nil {
@@ -167,10 +179,10 @@ func (o *optimizer) firstPassing(queue []combination) (passing, rest []combinati
 		}
 		c, err := o.build(next.choices...)
 		if err != nil {
-			continue // its parts do not go together
+			continue // its choices do not go together
 		}
 		o.Tried++
-		if verdict, err := runner.Screen(o.ctx, c, o.job.Scenario); err != nil {
+		if verdict, err := o.screen(c); err != nil {
 			return nil, nil, err
 		} else if verdict == verify.Pass {
 			passing = append(passing, next)

@@ -3,8 +3,10 @@ package optimize
 
 import (
 	"context"
+	"errors"
 
 	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/clock/timing"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
@@ -17,6 +19,8 @@ type Result struct {
 	Tried       int
 	// CutShort says that there were more candidates than could be tried.
 	CutShort bool
+	// Stopped says that an interrupt or explore.timeout ended a step, so a candidate that would pass may be missed.
+	Stopped bool
 
 	// Of a collective: the settings that RCCL ships, and where the winner differs from them.
 	Shipped  *runner.Result
@@ -56,7 +60,7 @@ func Run(ctx context.Context, job *runner.Job, workers int) (*Result, error) {
 	}
 	o := &optimizer{ctx: ctx, job: job, workers: workers}
 	var err error
-	if o.Given, err = job.Run(ctx, workers); err != nil {
+	if o.Given, err = o.run(job, workers); err != nil {
 		return nil, err
 	}
 	if job.Scenario.Program != nil {
@@ -64,8 +68,27 @@ func Run(ctx context.Context, job *runner.Job, workers int) (*Result, error) {
 	} else {
 		err = o.collective()
 	}
-	o.CutShort = o.CutShort || ctx.Err() != nil
+	if _, untimed := errors.AsType[*timing.Untimed](err); untimed {
+		o.Stopped, err = true, nil
+	}
+	o.Stopped = o.Stopped || ctx.Err() != nil
+	o.CutShort = o.CutShort || o.Stopped
 	return &o.Result, err
+}
+
+// limited gives one step its own explore.timeout, and notes if that ends it.
+func (o *optimizer) limited() (_ context.Context, done func()) {
+	ctx, cancel := o.job.WithTimeout(o.ctx)
+	return ctx, func() {
+		o.Stopped = o.Stopped || ctx.Err() != nil
+		cancel()
+	}
+}
+
+func (o *optimizer) run(job *runner.Job, workers int) (*runner.Result, error) {
+	ctx, done := o.limited()
+	defer done()
+	return job.Run(ctx, workers)
 }
 
 func (o *optimizer) variant(change func(*scenario.Scenario)) (*runner.Job, error) {
@@ -84,7 +107,7 @@ func (o *optimizer) confirm(job *runner.Job) (bool, error) {
 	if explore := &job.Scenario.Explore; explore.Mode == verify.Sample {
 		explore.Mode = verify.Auto
 	}
-	r, err := job.Run(o.ctx, o.workers)
+	r, err := o.run(job, o.workers)
 	if err != nil || r.Verdict != verify.Pass {
 		return false, err
 	}

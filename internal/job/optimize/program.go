@@ -77,7 +77,7 @@ func (t *tuner) try(tuning []int) trial {
 	if job, err := t.jobWith(tuning); err == nil { // an order that a function's call cannot take is no candidate
 		t.Tried++
 		job.Effort = verify.Modest
-		if r, err := job.Run(t.ctx, 1); err == nil && r.Verdict == verify.Pass && (t.repairing || t.keepsOutcomes(r)) {
+		if r, err := t.run(job, 1); err == nil && r.Verdict == verify.Pass && (t.repairing || t.keepsOutcomes(r)) {
 			found = trial{true, math.Inf(1)}
 			if r.Latency != nil {
 				found.us = r.Latency.US

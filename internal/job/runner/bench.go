@@ -127,7 +127,7 @@ func (j *Job) point(ctx context.Context, params proto.Params) (Point, error) {
 	if err != nil {
 		return Point{}, err
 	}
-	latency, err := other.time()
+	latency, err := Estimate(ctx, other.collective, other.Scenario.Cluster.Timed())
 	if err != nil {
 		return Point{}, err
 	}

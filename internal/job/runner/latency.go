@@ -11,6 +11,15 @@ import (
 	"github.com/collsim/collsim/sim/proto"
 )
 
+// Timed is what a timed run gave.
+type Timed struct {
+	// Latency is nil if the run did not reach its end, and NoLatency then says why.
+	Latency   *Latency
+	NoLatency timing.Reason
+	// Timeline comes with a latency, if the job asked for it.
+	Timeline *Timeline
+}
+
 // Latency is the estimate for one launch: the mean of many that run back to back, as rccl-tests measures it.
 type Latency struct {
 	US         float64
@@ -23,7 +32,7 @@ type Latency struct {
 	ShortCuts []string
 }
 
-// Share is the part of the critical path that one phase takes.
+// Share is how much of the critical path one phase takes.
 type Share struct {
 	Phase timing.Phase
 	US    float64
@@ -59,19 +68,22 @@ func allShortCuts(nodes []timing.Node) script.ShortCuts {
 	return script.ShortCuts{MergeChannels: true, FoldNodes: alike, FoldRails: symmetric, ExtendTurns: true, ExtendLaunches: true}
 }
 
-// Estimate times a collective.
-func Estimate(c *proto.Collective, nodes []timing.Node, trace func(timing.Span)) (*Latency, error) {
-	return estimate(c, nodes, allShortCuts(nodes), trace)
+// Estimate times a collective. If ctx ends first, the error is a *timing.Untimed.
+func Estimate(ctx context.Context, c *proto.Collective, nodes []timing.Node) (*Latency, error) {
+	return estimate(ctx, c, nodes, allShortCuts(nodes))
 }
 
-func estimate(c *proto.Collective, nodes []timing.Node, allowed script.ShortCuts, trace func(timing.Span)) (*Latency, error) {
+func estimate(ctx context.Context, c *proto.Collective, nodes []timing.Node, allowed script.ShortCuts) (*Latency, error) {
+	if ctx.Err() != nil {
+		return nil, &timing.Untimed{Reason: timing.Stopped}
+	}
 	terms, taken := c.Plans(allowed)
 	if taken.FoldNodes {
 		nodes = nodes[:1]
 	}
 	l := &Latency{ShortCuts: taken.Names()}
 	for _, term := range terms {
-		run, err := timing.Run(term.Plan, nodes, timing.Options{Launch: c.Params().LaunchMode, Trace: trace})
+		run, err := timing.Run(ctx, term.Plan, nodes, timing.Options{Launch: c.Params().LaunchMode})
 		if err != nil {
 			return nil, err
 		}
@@ -86,19 +98,36 @@ func estimate(c *proto.Collective, nodes []timing.Node, allowed script.ShortCuts
 	return l, nil
 }
 
-// time returns nil for a program that cannot finish.
-func (j *Job) time() (*Latency, error) {
-	nodes := j.Scenario.Cluster.Timed()
-	if j.collective != nil {
-		return Estimate(j.collective, nodes, nil)
+// time runs the job by the clock. A run that gives no latency is no error.
+func (j *Job) time(ctx context.Context) (t Timed, err error) {
+	if j.collective == nil {
+		t, err = j.timeProgram(ctx)
+	} else if t.Latency, err = Estimate(ctx, j.collective, j.Scenario.Cluster.Timed()); err == nil && j.Record {
+		t.Timeline, err = j.recordCollective(ctx)
 	}
-	run, err := timing.RunProgram(context.TODO(), j.program, nodes[0], nil)
-	if errors.As(err, new(*timing.Untimed)) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if untimed, ok := errors.AsType[*timing.Untimed](err); ok {
+		return Timed{NoLatency: untimed.Reason}, nil
 	}
-	l := &Latency{}
-	l.add(*run, 1)
-	return l, nil
+	return t, err
+}
+
+func (j *Job) timeProgram(ctx context.Context) (Timed, error) {
+	if ctx.Err() != nil {
+		return Timed{NoLatency: timing.Stopped}, nil
+	}
+	var timeline timelineBuilder
+	var record func(string, timing.Span)
+	if j.Record {
+		record = timeline.addActor
+	}
+	run, err := timing.RunProgram(ctx, j.program, j.Scenario.Cluster.Timed()[0], record)
+	if err != nil {
+		return Timed{}, err
+	}
+	t := Timed{Latency: &Latency{}}
+	t.Latency.add(*run, 1)
+	if j.Record {
+		t.Timeline = timeline.finish()
+	}
+	return t, nil
 }

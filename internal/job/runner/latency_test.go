@@ -56,11 +56,11 @@ func TestEachShortCutStaysWithinThreePerCent(t *testing.T) {
 			for i, flag := range []*bool{&without.MergeChannels, &without.FoldNodes, &without.FoldRails, &without.ExtendTurns, &without.ExtendLaunches} {
 				*flag = *flag && ![]bool{c.cut.MergeChannels, c.cut.FoldNodes, c.cut.FoldRails, c.cut.ExtendTurns, c.cut.ExtendLaunches}[i]
 			}
-			quick, err := estimate(job.collective, nodes, with, nil)
+			quick, err := estimate(t.Context(), job.collective, nodes, with)
 			if err != nil {
 				t.Fatal(err)
 			}
-			slow, err := estimate(job.collective, nodes, without, nil)
+			slow, err := estimate(t.Context(), job.collective, nodes, without)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -81,11 +81,11 @@ kernels:
   - {at: gpu1, code: "for load(flag, system) != 1 {}"}`
 	var fences []float64
 	for _, order := range []string{"relaxed", "release"} {
-		l, err := jobOf(t, messagePassing, "params.ORDER="+order).time()
+		timed, err := jobOf(t, messagePassing, "params.ORDER="+order).time(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
-		sum := 0.0
+		l, sum := timed.Latency, 0.0
 		for _, share := range l.Breakdown {
 			sum += share.US
 		}

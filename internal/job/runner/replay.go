@@ -54,7 +54,7 @@ func (j *Job) Replay(ctx context.Context, w Witness) (*Result, error) {
 	}
 	var err error
 	r.Witness = w
-	r.Latency, err = j.time()
+	r.Timed, err = j.time(ctx)
 	return r, err
 }
 

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/clock/timing"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -41,21 +42,31 @@ type Result struct {
 	Observed []string
 	// Trial is nil for a program, and if nothing was searched.
 	Trial *Trial
-	// Latency is nil for a program that cannot finish.
-	Latency *Latency
+	Timed
 }
 
 // OK reports whether the verdict is the one that the scenario expects, within any bound on its latency.
-func (r *Result) OK() bool { return r.Scenario.Expect.Allows(r.Verdict) && !r.TooSlow() }
-
-// TooSlow reports whether the latency is over the scenario's bound. A run that never ends is over any bound.
-func (r *Result) TooSlow() bool {
-	bound := r.Scenario.MaxLatency
-	return bound > 0 && (r.Latency == nil || r.Latency.US > bound)
+func (r *Result) OK() bool {
+	return r.Scenario.Expect.Allows(r.Verdict) && !r.TooSlow() && !r.BoundUnknown()
 }
 
-// Undecided reports whether all that stands against a result is an unexpected inconclusive.
-func (r *Result) Undecided() bool { return !r.OK() && !r.TooSlow() && r.Verdict == verify.Inconclusive }
+// TooSlow reports whether the latency is over the scenario's bound. A run that hangs is over any bound.
+func (r *Result) TooSlow() bool {
+	bound := r.Scenario.MaxLatency
+	return bound > 0 && (r.NoLatency == timing.Hangs || r.Latency != nil && r.Latency.US > bound)
+}
+
+// BoundUnknown reports whether the scenario has a bound, and the timed run ended too soon to be held to it.
+// One that ended in the failure of the verdict has no time to bound.
+func (r *Result) BoundUnknown() bool {
+	judged := r.NoLatency == timing.Hangs || r.NoLatency == timing.Fails && r.Verdict.Failed()
+	return r.Scenario.MaxLatency > 0 && r.Latency == nil && !judged
+}
+
+// Undecided reports whether all that stands against a result is a search or a timed run that did not finish.
+func (r *Result) Undecided() bool {
+	return !r.OK() && !r.TooSlow() && (r.Verdict == verify.Inconclusive || r.Scenario.Expect.Allows(r.Verdict))
+}
 
 // Tally counts results by how they compare with their expectations.
 type Tally struct{ OK, Differ, Inconclusive int }

@@ -2,7 +2,6 @@
 package runner
 
 import (
-	"context"
 	"errors"
 	"runtime"
 
@@ -20,6 +19,8 @@ type Job struct {
 	Resolved
 	// Explain asks a run to find what its verdict rests on.
 	Explain bool
+	// Record asks a run to keep the timeline of its timed run.
+	Record bool
 	// Effort scales the search's default budgets.
 	Effort verify.Effort
 	// Progress, if set, is called often during a search.
@@ -37,6 +38,26 @@ func Prepare(file *scenario.File, c *scenario.Case) (*Job, error) {
 		return nil, err
 	}
 	return New(s)
+}
+
+// PrepareCase parses a file, with the arguments of --set, and loads its case of that name or, if name is nil, the
+// scenario itself.
+func PrepareCase(parse func(scenario.Changes) (*scenario.File, error), sets []string, name *string) (*Job, error) {
+	overrides, err := scenario.ParseChanges(sets)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parse(overrides)
+	if err != nil {
+		return nil, err
+	}
+	var variant *scenario.Case
+	if name != nil {
+		if variant, err = file.Case(*name); err != nil {
+			return nil, err
+		}
+	}
+	return Prepare(file, variant)
 }
 
 // New checks a scenario and builds its kernels.
@@ -95,35 +116,4 @@ func (j *Job) buildProgram() (err error) {
 	}
 	j.program, j.Warnings, err = program.BuildWithWarnings(s.Program, s.Cluster.GPUs, s.Assume)
 	return err
-}
-
-// Run searches the job and times it, side by side if there is more than one worker.
-func (j *Job) Run(ctx context.Context, workers int) (*Result, error) {
-	r := &Result{Resolved: j.Resolved}
-	var g errgroup.Group
-	g.SetLimit(workers)
-	var searchErr, timeErr error // kept apart, so that their order does not depend on who finishes first
-	g.Go(func() error { searchErr = j.search(ctx, r, workers); return nil })
-	g.Go(func() error { r.Latency, timeErr = j.time(); return nil })
-	if err := errors.Join(g.Wait(), searchErr, timeErr); err != nil {
-		return nil, j.Scenario.Locate(err)
-	}
-	return r, nil
-}
-
-// RunAll runs jobs on some workers, and returns the results in the order of the jobs.
-func RunAll(ctx context.Context, jobs []*Job, workers int) ([]*Result, error) {
-	results, errs := make([]*Result, len(jobs)), make([]error, len(jobs))
-	var g errgroup.Group
-	g.SetLimit(workers)
-	for i, job := range jobs {
-		g.Go(func() error {
-			results[i], errs[i] = job.Run(ctx, 1)
-			return nil
-		})
-	}
-	if err := errors.Join(g.Wait(), errors.Join(errs...)); err != nil {
-		return nil, err
-	}
-	return results, nil
 }

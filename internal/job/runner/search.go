@@ -68,11 +68,6 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 	if explore.Mode == verify.Off {
 		return nil
 	}
-	if explore.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, explore.Timeout)
-		defer cancel()
-	}
 	at := j.subject()
 	program, shape, err := at.build(j.Scenario.Assume)
 	if err != nil {

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,9 @@ func (b *timelineBuilder) add(device, lane string, s timing.Span) {
 	if b.spans++; b.spans > mostSpans {
 		return
 	}
+	if b.index == nil {
+		b.index = map[[2]string]int{}
+	}
 	i, ok := b.index[[2]string{device, lane}]
 	if !ok {
 		i, b.index[[2]string{device, lane}] = len(b.Lanes), len(b.Lanes)
@@ -51,31 +55,29 @@ func (b *timelineBuilder) add(device, lane string, s timing.Span) {
 	b.Lanes[i].Spans = append(b.Lanes[i].Spans, Span{s.Step, s.Phase, s.Start.Microseconds(), s.End.Microseconds()})
 }
 
-// Timeline runs the job by the clock, and records it.
-func (j *Job) Timeline() (*Timeline, error) {
-	b := &timelineBuilder{index: map[[2]string]int{}}
-	notes, err := j.record(b)
+// addActor takes a program's span, whose actor is named as in a story.
+func (b *timelineBuilder) addActor(who string, s timing.Span) {
+	device, lane, ok := strings.Cut(who, ".")
+	if !ok {
+		lane = who
+	}
+	b.add(device, lane, s)
+}
+
+func (b *timelineBuilder) finish(notes ...string) *Timeline {
 	if b.spans > mostSpans {
 		notes = append(notes, fmt.Sprintf("only the first %d spans", mostSpans))
 	}
 	byNumber := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 	slices.SortStableFunc(b.Lanes, func(x, y Lane) int { return cmp.Or(byNumber(x.Device, y.Device), byNumber(x.Name, y.Name)) })
 	b.Note = strings.Join(notes, "; ")
-	return &b.Timeline, err
+	return &b.Timeline
 }
 
-func (j *Job) record(b *timelineBuilder) (notes []string, err error) {
+// recordCollective runs the first of the collective's plans again. If ctx ends, it keeps what it has.
+func (j *Job) recordCollective(ctx context.Context) (*Timeline, error) {
+	var b timelineBuilder
 	nodes := j.Scenario.Cluster.Timed()
-	if j.collective == nil {
-		_, err := timing.RunProgram(context.TODO(), j.program, nodes[0], func(who string, s timing.Span) {
-			device, lane, ok := strings.Cut(who, ".")
-			if !ok {
-				lane = who
-			}
-			b.add(device, lane, s)
-		})
-		return nil, err
-	}
 	terms, taken := j.collective.Plans(allShortCuts(nodes))
 	plan := terms[0].Plan
 	if taken.FoldNodes {
@@ -89,11 +91,15 @@ func (j *Job) record(b *timelineBuilder) (notes []string, err error) {
 			seen[key] += g.Waves
 		}
 	}
-	_, err = timing.Run(plan, nodes, timing.Options{Launch: j.Params.LaunchMode, Trace: func(s timing.Span) {
+	_, err := timing.Run(ctx, plan, nodes, timing.Options{Launch: j.Params.LaunchMode, Trace: func(s timing.Span) {
 		g := &plan.Groups[s.Group]
 		b.add(fmt.Sprint("gpu", g.GPU), laneName(g, team[s.Group], s.LastWave), s)
 	}})
-	return append([]string{"the first and last wave of each group"}, taken.Names()...), err
+	notes := append([]string{"the first and last wave of each group"}, taken.Names()...)
+	if _, stopped := errors.AsType[*timing.Untimed](err); stopped {
+		notes, err = append(notes, "only what ran before it was stopped"), nil
+	}
+	return b.finish(notes...), err
 }
 
 func laneName(g *script.Group, firstWave int, last bool) string {

@@ -29,7 +29,14 @@ func New(file *scenario.File, sets []string, r *runner.Result) *Schedule {
 // Replay builds the scenario again, reading no file, and takes the saved steps. Errors call the schedule name.
 func (s *Schedule) Replay(ctx context.Context, name string) (*runner.Result, error) {
 	pos := diag.Pos{File: name}
-	job, err := s.prepare()
+	var caseName *string
+	if s.Case != "" {
+		caseName = &s.Case
+	}
+	parse := func(overrides scenario.Changes) (*scenario.File, error) {
+		return scenario.ParseSealed(s.Source, overrides, s.Files)
+	}
+	job, err := runner.PrepareCase(parse, s.Sets, caseName)
 	if err != nil {
 		return nil, errors.Join(diag.Errorf(pos, "the scenario in this file does not load"), err)
 	}
@@ -39,22 +46,4 @@ func (s *Schedule) Replay(ctx context.Context, name string) (*runner.Result, err
 			WithHint("the file was edited, or saved by a collsim whose machine differs; `collsim run --save` makes a new one")
 	}
 	return r, nil
-}
-
-func (s *Schedule) prepare() (*runner.Job, error) {
-	overrides, err := scenario.ParseChanges(s.Sets)
-	if err != nil {
-		return nil, err
-	}
-	file, err := scenario.ParseSealed(s.Source, overrides, s.Files)
-	if err != nil {
-		return nil, err
-	}
-	var variant *scenario.Case
-	if s.Case != "" {
-		if variant, err = file.Case(s.Case); err != nil {
-			return nil, err
-		}
-	}
-	return runner.Prepare(file, variant)
 }

@@ -1,6 +1,7 @@
 package published
 
 import (
+	"context"
 	"slices"
 	"testing"
 
@@ -46,7 +47,7 @@ func estimate(name string, nodes int, change func(*proto.Config)) *runner.Latenc
 	cluster := must(topo.Deal(slices.Repeat([]*topo.Topology{must(topo.Find(diag.Pos{}, name))}, nodes), 0, 0))
 	cfg := proto.DefaultConfig()
 	change(&cfg)
-	return must(runner.Estimate(must(proto.New(cfg, cluster.GPUs, gpu.Assumptions{})), cluster.Timed(), nil))
+	return must(runner.Estimate(context.Background(), must(proto.New(cfg, cluster.GPUs, gpu.Assumptions{})), cluster.Timed()))
 }
 
 func TestOnlyWhatWasMeasuredIsCalibrated(t *testing.T) {
