@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -10,17 +11,22 @@ import (
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/internal/job/saved"
+	"github.com/collsim/collsim/internal/report"
 )
 
 func newReplay() *cobra.Command {
 	var format formatFlag
+	var jobs jobsFlag
+	var htmlPath string
 	cmd := &cobra.Command{
 		Use:   "replay FILE",
 		Short: "Run a saved failing schedule again",
 		Long: "Take the steps that `collsim run --save` wrote, and tell the failure again.\n\n" +
 			`FILE holds the scenario and every file that it read; - is standard input.
+If the steps no longer fit this collsim's rules, they guide a new search. If that finds no failure,
+the story is shown as it was saved.
 
-Exit status: 1 wrong-data, hang or stall, 2 the file is bad or its steps do not lead to its failure.`,
+Exit status: 0 the failure is gone, 1 wrong-data, hang or stall, 2 the file is bad, 3 inconclusive.`,
 		Example: `  collsim run allreduce --case "cheap fence" --save bug.json
   collsim replay bug.json`,
 		Args: withUsage(cobra.ExactArgs(1)),
@@ -29,17 +35,29 @@ Exit status: 1 wrong-data, hang or stall, 2 the file is bad or its steps do not 
 			if err != nil {
 				return err
 			}
-			result, err := schedule.Replay(cmd.Context(), args[0])
-			if err != nil {
+			html := cmd.Flags().Changed("html")
+			if html {
+				if err := checkOutputAgainst(htmlPath, args); err != nil {
+					return err
+				}
+			}
+			ctx, done := watch(cmd)
+			result, err := schedule.Replay(ctx, args[0], jobs.count())
+			if done(); err != nil {
 				return err
 			}
-			if err := format.printer(cmd).Replay(result); err != nil {
+			if html { // a closed pipe ends the process, so the file goes first
+				err = writePage(htmlPath, report.ReplayHTML, result)
+			}
+			if err := errors.Join(err, format.printer(cmd).Replay(result)); err != nil {
 				return err
 			}
 			return exitFor(result.Verdict)
 		},
 	}
 	format.add(cmd)
+	jobs.add(cmd)
+	cmd.Flags().StringVar(&htmlPath, "html", "", "also write the report to `FILE`, as one page that works offline")
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -53,7 +54,7 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 				traceErr = writeTrace(cmd, tracePath, result)
 			}
 			if cmd.Flags().Changed("html") {
-				htmlErr = writeRunHTML(htmlPath, result)
+				htmlErr = writePage(htmlPath, report.RunHTML, result)
 			}
 			if err := errors.Join(saveErr, traceErr, htmlErr, format.printer(cmd).Run(result)); err != nil {
 				return err
@@ -93,9 +94,10 @@ func checkRunOutputs(cmd *cobra.Command, file *scenario.File) error {
 	return nil
 }
 
-func writeRunHTML(path string, r *runner.Result) error {
+// writePage writes an HTML report whole or not at all.
+func writePage[T any](path string, render func(io.Writer, T) error, subject T) error {
 	var page bytes.Buffer
-	if err := report.RunHTML(&page, r); err != nil {
+	if err := render(&page, subject); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, page.Bytes())

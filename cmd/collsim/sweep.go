@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/atomicfile"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/sweep"
 	"github.com/collsim/collsim/internal/report"
@@ -49,6 +47,9 @@ func newSweep() *cobra.Command {
 				if opts.Folder, err = grid.Open(dir, build, shard); err != nil {
 					return err
 				}
+				for _, e := range opts.Folder.Earlier {
+					note(cmd, "the points of another build (%q) run again; its results are kept in %s", e.Build, e.Dir)
+				}
 			}
 			if cmd.Flags().Changed("html") {
 				if err := checkOutput(output.html, file); err != nil {
@@ -62,7 +63,10 @@ func newSweep() *cobra.Command {
 			if shard.N > 1 {
 				note(cmd, "this is shard %s alone; `collsim merge` joins the shards' --out folders", shard)
 			}
-			return output.write(cmd, s)
+			if err := output.write(cmd, s); err != nil || !s.Interrupted {
+				return err
+			}
+			return exitInconclusive
 		},
 	}
 	input.add(cmd)
@@ -120,14 +124,13 @@ func runGrid(cmd *cobra.Command, grid *sweep.Grid, opts sweep.Options) (*report.
 		_ = bar.Finish()
 	}
 	switch {
-	case !errors.Is(err, context.Canceled):
-		return s, err
+	case err != nil || !s.Interrupted:
 	case opts.Folder == nil:
 		note(cmd, "interrupted; with --out DIR a sweep keeps its finished points")
 	default:
 		note(cmd, "interrupted; the finished points are kept, and the same command resumes")
 	}
-	return nil, exitInconclusive
+	return s, err
 }
 
 func newMerge() *cobra.Command {
@@ -148,6 +151,9 @@ func newMerge() *cobra.Command {
 				return exitInconclusive
 			} else if err != nil {
 				return err
+			}
+			for _, caution := range s.Cautions() { // CSV has no room for them
+				note(cmd, "%s", caution)
 			}
 			return output.write(cmd, s)
 		},
@@ -172,10 +178,7 @@ func (o *sweepOutput) add(cmd *cobra.Command) {
 func (o *sweepOutput) write(cmd *cobra.Command, s *report.Sweep) error {
 	var err error
 	if cmd.Flags().Changed("html") {
-		var page bytes.Buffer
-		if err = report.SweepHTML(&page, s); err == nil {
-			err = atomicfile.Write(o.html, page.Bytes())
-		}
+		err = writePage(o.html, report.SweepHTML, s)
 	}
 	return errors.Join(err, o.format.printer(cmd).Sweep(s))
 }

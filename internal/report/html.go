@@ -113,7 +113,7 @@ type runView struct {
 	Badge                                  badge
 	Facts, Settings                        facts
 	Latency                                *latencyView
-	NoLatency                              string
+	NoLatency, FailureHeading              string
 	Failure                                *failureView
 	Timeline                               *timelineView
 	Observed                               []string
@@ -121,7 +121,9 @@ type runView struct {
 }
 
 // RunHTML writes a result as one page that works offline.
-func RunHTML(w io.Writer, r *runner.Result) error {
+func RunHTML(w io.Writer, r *runner.Result) error { return writeHTML(w, "run.html", newRunView(r)) }
+
+func newRunView(r *runner.Result) runView {
 	var heading page
 	heading.heading(&r.Resolved)
 	_, subtitle, _ := strings.Cut(heading.text.String(), "\n")
@@ -129,7 +131,7 @@ func RunHTML(w io.Writer, r *runner.Result) error {
 		Title: title(r.Scenario), Subtitle: strings.TrimSpace(subtitle), Description: r.Scenario.Description,
 		Coverage: coverage(r), Badge: badgeOf(r.Verdict.String()), Latency: newLatencyView(newResultJSON(r).Latency),
 		Failure: newFailureView(r.Failure), Timeline: newTimelineView(r.Timeline), Observed: r.Observed, Outcomes: r.Outcomes,
-		NoLatency: r.NoLatency.Text(),
+		NoLatency: r.NoLatency.Text(), FailureHeading: "The failing schedule",
 	}
 	if r.Trial != nil && r.Trial.Decided {
 		v.Facts.add("coverage", instance(r.Trial.Instance))
@@ -143,7 +145,7 @@ func RunHTML(w io.Writer, r *runner.Result) error {
 		pg.notes(&r.Resolved)
 	})
 	v.Settings = settingFacts(r.Settings)
-	return writeHTML(w, "run.html", v)
+	return v
 }
 
 func settingFacts(settings settingsJSON) (f facts) {

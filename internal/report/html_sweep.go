@@ -11,6 +11,7 @@ import (
 
 type sweepView struct {
 	Title, Description, Tally string
+	Cautions                  []string
 	// RowKeys head the rows of the grid, and ColumnKey's values its columns.
 	RowKeys      []string
 	ColumnKey    string
@@ -41,7 +42,7 @@ type pointView struct {
 
 // SweepHTML writes a sweep as one page that works offline: a grid of verdicts, each opening its details, and a latency chart.
 func SweepHTML(w io.Writer, s *Sweep) error {
-	v := sweepView{Title: s.Name, Description: s.Description}
+	v := sweepView{Title: s.Name, Description: s.Description, Cautions: s.Cautions()}
 	longest, verdicts, counts := 0.0, []string{}, map[string]int{}
 	for i := range s.Points {
 		p := &s.Points[i]
@@ -136,6 +137,7 @@ func newPointView(p *Point) *pointView {
 	for _, a := range p.Assumptions {
 		depends = append(depends, a.Text)
 	}
+	v.Facts.add("build", p.Build)
 	v.Facts.add("no latency", p.NoLatency)
 	v.Facts.add("depends on", depends...)
 	v.Facts.add("hypothesis", p.Hypotheses...)

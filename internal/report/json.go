@@ -16,6 +16,7 @@ type resultJSON struct {
 	Version     int                `json:"version"`
 	Verdict     string             `json:"verdict"`
 	Replayed    bool               `json:"replayed,omitempty"`
+	Saved       *savedJSON         `json:"saved,omitempty"`
 	Search      *searchJSON        `json:"search,omitempty"`
 	Failure     *failureJSON       `json:"failure,omitempty"`
 	DependsOn   []string           `json:"depends_on,omitzero"`

@@ -23,6 +23,8 @@ type Point struct {
 	Shipped *Shipped `json:"shipped,omitempty"`
 	// WithoutHypothesis is the verdict of a failed point with its hypotheses switched off.
 	WithoutHypothesis string `json:"without_hypothesis,omitempty"`
+	// Build names the collsim that ran the point, in a sweep that has more than one.
+	Build string `json:"build,omitempty"`
 }
 
 // Shipped is what a point's latency is compared with.
@@ -202,6 +204,31 @@ type Sweep struct {
 	Name, Description string
 	Keys              []string
 	Points            []Point
+	// Interrupted says that some points are missing or unfinished.
+	Interrupted bool
+}
+
+// Cautions says, in sentences, where the sweep is not one whole run by one build.
+func (s *Sweep) Cautions() []string {
+	var cautions, builds []string
+	points := map[string]int{}
+	for i := range s.Points {
+		if b := s.Points[i].Build; b != "" {
+			if points[b]++; points[b] == 1 {
+				builds = append(builds, b)
+			}
+		}
+	}
+	for i, b := range builds {
+		builds[i] = count(points[b], "point") + " from " + plain(b)
+	}
+	if len(builds) > 0 {
+		cautions = append(cautions, "These results mix builds of collsim, whose rules and costs may differ: "+strings.Join(builds, ", ")+".")
+	}
+	if s.Interrupted {
+		cautions = append(cautions, "The sweep was interrupted: these are its finished points, and any others that had found a failure.")
+	}
+	return cautions
 }
 
 // IsPolicy reports whether a key is a choice of the library, as against a part of the question.

@@ -13,36 +13,31 @@ import (
 )
 
 // Run prints one result: the two answers first, then what they cover, then the story of a failure.
-func (p Printer) Run(r *runner.Result) error { return p.result(r, newResultJSON(r), coverage(r)) }
-
-// Replay prints the result of a saved schedule.
-func (p Printer) Replay(r *runner.Result) error {
-	out := newResultJSON(r)
-	out.Replayed = true
-	return p.result(r, out, "replayed from a saved schedule")
+func (p Printer) Run(r *runner.Result) error {
+	return p.print(newResultJSON(r), func(pg *page) { pg.result(r, coverage(r), "") })
 }
 
-func (p Printer) result(r *runner.Result, out resultJSON, basis string) error {
-	return p.print(out, func(pg *page) {
-		pg.heading(&r.Resolved)
-		pg.labelled("verdict", pg.paint(verdictStyle(r.Verdict), r.Verdict.String())+"  "+basis)
-		if r.Trial != nil && r.Trial.Decided {
-			pg.field("", instance(r.Trial.Instance))
-		} else if r.Verdict != verify.Unchecked {
-			pg.field("", limit(r), instance(r.Instance))
-		}
-		pg.stages(r)
-		pg.grounds(r)
-		pg.latency(r)
-		pg.numerics(r)
-		pg.notes(&r.Resolved)
-		if r.Failure != nil {
-			pg.story(r.Failure)
-		}
-		if len(r.Observed) > 0 && len(r.Outcomes) > 0 {
-			pg.outcomes(r)
-		}
-	})
+// result tells a run. A replay may have something to say of its saved schedule.
+func (pg *page) result(r *runner.Result, basis, replay string) {
+	pg.heading(&r.Resolved)
+	pg.labelled("verdict", pg.paint(verdictStyle(r.Verdict), r.Verdict.String())+"  "+basis)
+	if r.Trial != nil && r.Trial.Decided {
+		pg.field("", instance(r.Trial.Instance))
+	} else if r.Verdict != verify.Unchecked {
+		pg.field("", limit(r), instance(r.Instance))
+	}
+	pg.field("replay", replay)
+	pg.stages(r)
+	pg.grounds(r)
+	pg.latency(r)
+	pg.numerics(r)
+	pg.notes(&r.Resolved)
+	if r.Failure != nil {
+		pg.story(r.Failure)
+	}
+	if len(r.Observed) > 0 && len(r.Outcomes) > 0 {
+		pg.outcomes(r)
+	}
 }
 
 func title(s *scenario.Scenario) string {

@@ -20,9 +20,11 @@ func (p Printer) Sweep(s *Sweep) error {
 		return err
 	}
 	return p.print(struct {
-		Version int     `json:"version"`
-		Points  []Point `json:"points"`
-	}{version, append([]Point{}, s.Points...)}, func(pg *page) { pg.sweep(s) })
+		Version     int      `json:"version"`
+		Interrupted bool     `json:"interrupted,omitempty"`
+		Cautions    []string `json:"cautions,omitempty"`
+		Points      []Point  `json:"points"`
+	}{version, s.Interrupted, s.Cautions(), append([]Point{}, s.Points...)}, func(pg *page) { pg.sweep(s) })
 }
 
 // cells returns the table that people read, with its header first. After the mark and the keys come the verdict,
@@ -78,7 +80,7 @@ func (s *Sweep) legend() []string {
 			tally += fmt.Sprintf(", %d %s", counts[verdict], verdict)
 		}
 	}
-	lines := []string{tally + "."}
+	lines := append([]string{tally + "."}, s.Cautions()...)
 	explain := func(text string, applies func(Point) bool) {
 		if slices.ContainsFunc(s.Points, applies) {
 			lines = append(lines, text)

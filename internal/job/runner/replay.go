@@ -2,9 +2,9 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/sim/engine"
 	"github.com/collsim/collsim/sim/proto"
@@ -18,6 +18,8 @@ type Witness struct {
 	Schedule []engine.ID    `json:"schedule"`
 	// Late lists the steps of the schedule that cannot come sooner.
 	Late []engine.ID `json:"late,omitempty"`
+	// Story is how the failure was told when it was saved. It is nil until then, and in a file that stores none.
+	Story *story.Story `json:"story,omitempty"`
 }
 
 // ownData is the instance of a failure that needs no particular schedule, only the scenario's data.
@@ -30,32 +32,61 @@ func witness(instance string, r *verify.Result) Witness {
 	return Witness{Instance: instance, Verdict: r.Verdict, Schedule: r.Failure.Schedule, Late: r.Failure.Late}
 }
 
-// Replay runs a witness. It is an error if the schedule does not fit, or does not end in its verdict.
-func (j *Job) Replay(ctx context.Context, w Witness) (*Result, error) {
-	r := &Result{Resolved: j.Resolved}
-	at, known := j.findSubject(w.Instance)
-	switch {
-	case w.Instance == ownData && j.collective != nil:
-		if j.try(r); r.Verdict != w.Verdict || !r.Verdict.Failed() {
-			return nil, fmt.Errorf("the run does not end in %s", w.Verdict)
-		}
-		r.Instance, r.Schedules = r.Trial.Instance, 1
-	case !known:
-		return nil, fmt.Errorf("the scenario has no instance %q", w.Instance)
-	default:
-		program, shape, err := at.build(j.Scenario.Assume)
-		if err != nil {
-			return nil, j.Scenario.Locate(err)
-		}
-		r.Instance = Instance{Reduced: at.collective != nil && at.scale == proto.Reduced, Shape: shape}
-		if r.Result, err = verify.Replay(ctx, program, w.Verdict, w.Schedule, w.Late); err != nil {
-			return nil, err
-		}
+// Replayed is how a saved failure fared.
+type Replayed struct {
+	*Result
+	Saved Witness
+}
+
+// Gone reports whether a whole search ended without finding any failure.
+func (r *Replayed) Gone() bool { return r.Verdict == verify.Pass }
+
+// Replay runs a witness. If that no longer leads to its verdict, the result is Guided: it comes from a search that
+// follows the witness as far as it can, and then from the one that Run makes.
+func (j *Job) Replay(ctx context.Context, w Witness, workers int) (*Replayed, error) {
+	s := *j.Scenario
+	if s.Explore.Mode == verify.Off { // no run saves this, but a file may be edited
+		s.Explore.Mode = verify.Auto
 	}
-	var err error
-	r.Witness = w
-	r.Timed, err = j.time(ctx)
-	return r, err
+	searching := *j
+	searching.Scenario = &s
+	r, err := searching.answer(ctx, workers, func(ctx context.Context, r *Result) error {
+		settled, err := searching.follow(ctx, r, w)
+		if settled || err != nil {
+			return err
+		}
+		*r = Result{Resolved: r.Resolved}
+		err = searching.search(ctx, r, workers)
+		r.Guided = true
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Replayed{r, w}, nil
+}
+
+// follow takes the witness's steps, and reports whether that settles the verdict.
+func (j *Job) follow(ctx context.Context, r *Result, w Witness) (settled bool, err error) {
+	if w.Instance == ownData && j.collective != nil {
+		j.try(r)
+		r.Instance, r.Schedules, r.Guided = r.Trial.Instance, 1, r.Verdict != w.Verdict
+		return r.Verdict.Failed(), nil
+	}
+	at, known := j.findSubject(w.Instance)
+	if !known {
+		return false, nil
+	}
+	program, shape, err := at.build(j.Scenario.Assume)
+	if err != nil {
+		return false, err
+	}
+	r.Instance, r.Observed = Instance{Reduced: at.collective != nil && at.scale == proto.Reduced, Shape: shape}, program.Observe
+	if r.Result, err = verify.Replay(ctx, program, w.Verdict, w.Schedule, w.Late); err != nil {
+		return false, err
+	}
+	// Short of a proof of a whole program, a pass here may lack the budget or the instance that found the failure.
+	return r.Verdict.Failed() || r.Exhaustive && j.collective == nil, nil
 }
 
 func (j *Job) findSubject(name string) (subject, bool) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/scenario"
@@ -20,7 +21,7 @@ import (
 
 const (
 	kind    = "collsim-schedule"
-	version = 1
+	version = 2 // version 1 is the same without the story
 	maxSize = 256 << 20
 )
 
@@ -32,14 +33,15 @@ type header struct {
 
 type document struct {
 	header
-	Scenario fileJSON   `json:"scenario"`
-	Case     string     `json:"case,omitempty"`
-	Sets     []string   `json:"set,omitempty"`
-	Files    []fileJSON `json:"files,omitempty"`
-	Instance string     `json:"instance,omitempty"`
-	Verdict  string     `json:"verdict"`
-	Steps    stepsJSON  `json:"steps"`
-	Late     stepsJSON  `json:"late,omitzero"`
+	Scenario fileJSON     `json:"scenario"`
+	Case     string       `json:"case,omitempty"`
+	Sets     []string     `json:"set,omitempty"`
+	Files    []fileJSON   `json:"files,omitempty"`
+	Instance string       `json:"instance,omitempty"`
+	Verdict  string       `json:"verdict"`
+	Story    *story.Story `json:"story,omitempty"`
+	Steps    stepsJSON    `json:"steps"`
+	Late     stepsJSON    `json:"late,omitzero"`
 }
 
 type fileJSON struct {
@@ -73,6 +75,7 @@ func (s *Schedule) Encode() ([]byte, error) {
 	doc := document{
 		header: header{kind, version}, Scenario: newFileJSON(scenario.Attachment{Name: s.Source.Name, Text: s.Source.Text}),
 		Case: s.Case, Sets: s.Sets, Instance: s.Witness.Instance, Verdict: s.Witness.Verdict.String(), Steps: steps, Late: late,
+		Story: s.Witness.Story,
 	}
 	for _, a := range s.Files {
 		doc.Files = append(doc.Files, newFileJSON(a))
@@ -133,7 +136,7 @@ func Decode(name string, data []byte) (*Schedule, error) {
 	case err != nil || head.Version < 1:
 		return nil, damaged("it has no valid version")
 	case head.Version > version:
-		return nil, diag.Errorf(pos, "the saved schedule has version %d, but this collsim reads only version %d", head.Version, version).
+		return nil, diag.Errorf(pos, "the saved schedule has version %d, but this collsim reads only up to version %d", head.Version, version).
 			WithHint("replay it with a newer collsim")
 	}
 	var doc document
@@ -152,7 +155,7 @@ func Decode(name string, data []byte) (*Schedule, error) {
 	}
 	steps, err := doc.Steps.unpack()
 	late, lateErr := doc.Late.unpack()
-	s.Witness = runner.Witness{Instance: doc.Instance, Verdict: verdict, Schedule: steps, Late: late}
+	s.Witness = runner.Witness{Instance: doc.Instance, Verdict: verdict, Schedule: steps, Late: late, Story: doc.Story}
 	if err := cmp.Or(err, lateErr); err != nil {
 		return nil, damaged("its steps cannot be read: %v", err)
 	}

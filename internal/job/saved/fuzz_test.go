@@ -12,7 +12,7 @@ import (
 func replayFails(t *testing.T, s *Schedule) {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 	defer cancel()
-	if r, err := s.Replay(ctx, "f"); err == nil && !r.Verdict.Failed() {
+	if r, err := s.Replay(ctx, "f", 1); err == nil && r.Gone() && !r.Guided {
 		t.Errorf("the verdict is %v", r.Verdict)
 	}
 }

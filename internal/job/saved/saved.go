@@ -23,11 +23,13 @@ type Schedule struct {
 
 // New returns the schedule of a failed run of file, which was parsed with sets.
 func New(file *scenario.File, sets []string, r *runner.Result) *Schedule {
-	return &Schedule{Source: file.Source, Case: r.Scenario.Case, Sets: sets, Files: file.Attachments(), Witness: r.Witness}
+	w := r.Witness
+	w.Story = &r.Failure.Story
+	return &Schedule{Source: file.Source, Case: r.Scenario.Case, Sets: sets, Files: file.Attachments(), Witness: w}
 }
 
 // Replay builds the scenario again, reading no file, and takes the saved steps. Errors call the schedule name.
-func (s *Schedule) Replay(ctx context.Context, name string) (*runner.Result, error) {
+func (s *Schedule) Replay(ctx context.Context, name string, workers int) (*runner.Replayed, error) {
 	pos := diag.Pos{File: name}
 	var caseName *string
 	if s.Case != "" {
@@ -40,10 +42,9 @@ func (s *Schedule) Replay(ctx context.Context, name string) (*runner.Result, err
 	if err != nil {
 		return nil, errors.Join(diag.Errorf(pos, "the scenario in this file does not load"), err)
 	}
-	r, err := job.Replay(ctx, s.Witness)
+	r, err := job.Replay(ctx, s.Witness, workers)
 	if err != nil {
-		return nil, diag.Errorf(pos, "cannot replay: %v", err).
-			WithHint("the file was edited, or saved by a collsim whose machine differs; `collsim run --save` makes a new one")
+		return nil, errors.Join(diag.Errorf(pos, "the scenario in this file does not run"), err)
 	}
 	return r, nil
 }

@@ -2,10 +2,12 @@ package saved
 
 import (
 	"bytes"
+	"context"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/code/hip/hiptest"
 	"github.com/collsim/collsim/internal/input/scenario"
@@ -50,17 +52,17 @@ func checkReplay(t *testing.T, s *Schedule, want *runner.Result) {
 		t.Errorf("case %q: no failure to save", s.Case)
 		return
 	}
-	got, err := must(Decode("f", must(s.Encode()))).Replay(t.Context(), "f")
+	got, err := must(Decode("f", must(s.Encode()))).Replay(t.Context(), "f", 1)
 	if err != nil {
 		t.Errorf("case %q: %v", s.Case, err)
-	} else if got.Verdict != want.Verdict || !reflect.DeepEqual(got.Failure.Story, want.Failure.Story) {
+	} else if got.Guided || got.Verdict != want.Verdict || !reflect.DeepEqual(got.Failure.Story, want.Failure.Story) {
 		t.Errorf("case %q: replayed to %v, %v\nwant %v, %v", s.Case, got.Verdict, got.Failure.Story, want.Verdict, want.Failure.Story)
 	}
 }
 
 // The file was written by the first release of the format. It must go on replaying: do not write it again.
 func TestVersion1(t *testing.T) {
-	r, err := must(Read("testdata/version1.json", nil)).Replay(t.Context(), "f")
+	r, err := must(Read("testdata/version1.json", nil)).Replay(t.Context(), "f", 1)
 	if err != nil || r.Verdict != verify.WrongData {
 		t.Fatalf("replayed to %v, %v", r, err)
 	}
@@ -69,6 +71,7 @@ func TestVersion1(t *testing.T) {
 func TestRoundTrip(t *testing.T) {
 	want := must(Read("testdata/version1.json", nil))
 	want.Files = []scenario.Attachment{{Path: "a", FromSet: true, Name: "b", Text: []byte{0xff, 0xfe, 0}}}
+	want.Witness.Story = &story.Story{Summary: "it fails", Steps: []story.Step{{Actor: "gpu0", Text: "reads", Role: story.StaleLoad}}}
 	want.Witness.Schedule = []engine.ID{{Action: 255, Actor: -1, Seq: 1<<32 - 1, Part: -1 << 31}, {}}
 	if got := must(Decode("f", must(want.Encode()))); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -82,8 +85,8 @@ func TestBadFiles(t *testing.T) {
 		{`{"version": 1, "verdict": "pass"}`, "not a saved schedule"},
 		{good[:len(good)/2], "damaged"},
 		{good + "x", "damaged"},
-		{strings.Replace(good, `"version": 1`, `"version": 2`, 1), "version 2"},
-		{strings.Replace(good, `"version": 1`, `"version": "one"`, 1), "no valid version"},
+		{strings.Replace(good, `"version": 2`, `"version": 3`, 1), "version 3"},
+		{strings.Replace(good, `"version": 2`, `"version": "two"`, 1), "no valid version"},
 		{strings.Replace(good, `"count": `, `"count": 1`, 1), "steps cannot be read"},
 		{strings.Replace(good, `"scenario"`, `"scene"`, 1), "damaged"},
 	} {
@@ -93,23 +96,37 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
-func TestAlteredFileNeverPasses(t *testing.T) {
+func TestAlteredFileNeverPassesUnsearched(t *testing.T) {
 	good := must(must(Read("testdata/version1.json", nil)).Encode())
 	for i := 0; i < len(good); i += 3 {
 		data := bytes.Clone(good)
 		data[i] ^= 1
 		if s, err := Decode("f", data); err == nil {
-			if r, err := s.Replay(t.Context(), "f"); err == nil && !r.Verdict.Failed() {
+			if r, err := s.Replay(t.Context(), "f", 1); err == nil && !r.Verdict.Failed() && !r.Guided {
 				t.Errorf("with byte %d altered, the verdict is %v", i, r.Verdict)
 			}
 		}
 	}
 }
 
-func TestForeignStepsAreRefused(t *testing.T) {
-	s := must(Read("testdata/version1.json", nil))
-	s.Witness.Schedule[0].Actor = 1 << 30
-	if _, err := s.Replay(t.Context(), "f"); err == nil {
-		t.Error("replayed a step of an actor that does not exist")
+func TestAnOutdatedWitnessIsSearchedAgain(t *testing.T) {
+	for name, outdate := range map[string]func(*runner.Witness){
+		"a foreign step":  func(w *runner.Witness) { w.Schedule = []engine.ID{{Actor: 1 << 30}} },
+		"a lost instance": func(w *runner.Witness) { w.Instance = "2 ranks over smoke signals" },
+		"another verdict": func(w *runner.Witness) { w.Verdict = verify.Hang },
+	} {
+		s := must(Read("testdata/version1.json", nil))
+		outdate(&s.Witness)
+		if r := must(s.Replay(t.Context(), "f", 1)); !r.Guided || r.Gone() || r.Verdict != verify.WrongData || r.Failure == nil {
+			t.Errorf("%s: verdict %s, guided %t", name, r.Verdict, r.Guided)
+		}
+	}
+}
+
+func TestAStoppedReplayIsNotGone(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if r := must(must(Read("testdata/version1.json", nil)).Replay(ctx, "f", 1)); r.Gone() || r.Verdict != verify.Inconclusive {
+		t.Errorf("verdict %s", r.Verdict)
 	}
 }

@@ -24,11 +24,16 @@ const (
 	shardName = "shard-%d-of-%d"
 )
 
-// manifest says which sweep a folder holds. It is the same for every shard.
+// origin is the program and the input that made a result.
+type origin struct {
+	Build       string `json:"build"`
+	Fingerprint string `json:"fingerprint"`
+}
+
+// manifest says which sweep a folder holds, and the last build to run it. It is the same for every shard.
 type manifest struct {
-	Version     int      `json:"version"`
-	Build       string   `json:"build"`
-	Fingerprint string   `json:"fingerprint"`
+	Version int `json:"version"`
+	origin
 	Name        string   `json:"name"`
 	Description string   `json:"description,omitempty"`
 	Keys        []string `json:"keys"`
@@ -37,36 +42,38 @@ type manifest struct {
 
 // record is the file of one point. It names its sweep again, as files get copied between folders.
 type record struct {
-	Build       string          `json:"build"`
-	Fingerprint string          `json:"fingerprint"`
-	Index       int             `json:"index"`
-	Point       json.RawMessage `json:"point"`
+	origin
+	Index int             `json:"index"`
+	Point json.RawMessage `json:"point"`
 }
 
 // Folder keeps the finished points of one sweep. Several processes may share it. A nil Folder keeps nothing.
 type Folder struct {
 	dir string
 	manifest
+	// Earlier lists the folders to which Open copied the results of other builds.
+	Earlier []Earlier
 }
 
-// Open makes a folder for a shard of the grid, or takes up one that the same input and build have begun.
+const anotherSweep = "another sweep (the scenario, a file that it reads, --case, --set or --vary differs)"
+
+// Open makes a folder for a shard of the grid, or takes up one that the same input has begun.
 func (g *Grid) Open(dir, build string, shard Shard) (*Folder, error) {
 	s := g.Heading()
-	f := &Folder{dir, manifest{folderVersion, build, g.fingerprint(), s.Name, s.Description, s.Keys, g.size}}
+	f := &Folder{dir: dir, manifest: manifest{folderVersion, origin{build, g.fingerprint()}, s.Name, s.Description, s.Keys, g.size}}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, diag.Errorf(diag.Pos{File: dir}, "cannot make the folder: %v", err)
 	}
 	old, err := readFolder(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		var data []byte
-		if data, err = encode(f.manifest); err == nil {
-			err = atomicfile.Write(filepath.Join(dir, manifestName), data)
-		}
-	} else if err == nil {
-		if what := f.differs(old.Build, old.Fingerprint); what != "" {
-			err = diag.Errorf(diag.Pos{File: dir}, "this folder holds the results of %s, which are never reused", what).
-				WithHint("give --out another folder, or delete this one")
-		}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = f.writeManifest()
+	case err != nil:
+	case old.Fingerprint != f.Fingerprint && !g.mayHaveChangedWithBuild(old.manifest, f.manifest):
+		err = diag.Errorf(diag.Pos{File: dir}, "this folder holds the results of %s, which are never reused", anotherSweep).
+			WithHint("give --out another folder, or delete this one")
+	default:
+		err = f.takeOver(old)
 	}
 	if err != nil {
 		return nil, err
@@ -74,15 +81,19 @@ func (g *Grid) Open(dir, build string, shard Shard) (*Folder, error) {
 	return f, atomicfile.Write(filepath.Join(dir, fmt.Sprintf(shardName, max(shard.I, 1), max(shard.N, 1))), nil)
 }
 
-// differs says whose results those are, or nothing if they are this sweep's.
-func (m *manifest) differs(build, fingerprint string) string {
-	switch {
-	case fingerprint != m.Fingerprint:
-		return "another sweep (the scenario, a file that it reads, --case, --set or --vary differs)"
-	case build != m.Build:
-		return fmt.Sprintf("another version of collsim (%q, not %q)", build, m.Build)
+// mayHaveChangedWithBuild reports whether a new build alone can explain a new fingerprint: it brings its own text of
+// a built-in scenario.
+func (g *Grid) mayHaveChangedWithBuild(old, now manifest) bool {
+	builtin := g.file.Source.Beside != nil
+	return builtin && old.Build != now.Build && old.Name == now.Name && old.Points == now.Points && slices.Equal(old.Keys, now.Keys)
+}
+
+func (f *Folder) writeManifest() error {
+	data, err := encode(f.manifest)
+	if err != nil {
+		return err
 	}
-	return ""
+	return atomicfile.Write(filepath.Join(f.dir, manifestName), data)
 }
 
 // readFile stops at a size that no file of a sweep reaches. What it then returns does not parse.
@@ -123,11 +134,15 @@ func (f *Folder) path(index int) string {
 	return filepath.Join(f.dir, fmt.Sprintf("point-%06d.json", index+1))
 }
 
-// read returns nil for a point that is absent or damaged: either way it has yet to be run.
-func (f *Folder) read(index int) (*report.Point, error) {
-	if f == nil {
-		return nil, nil
-	}
+// stored is a point as its file has it.
+type stored struct {
+	origin
+	point report.Point
+	file  []byte
+}
+
+// load returns nil for a point that is absent or damaged: either way it has yet to be run.
+func (f *Folder) load(index int) (*stored, error) {
 	data, err := readFile(f.path(index))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -139,22 +154,45 @@ func (f *Folder) read(index int) (*report.Point, error) {
 	if json.Unmarshal(data, &r) != nil || json.Unmarshal(r.Point, &p) != nil {
 		return nil, nil
 	}
-	if what := f.differs(r.Build, r.Fingerprint); what != "" {
-		return nil, diag.Errorf(diag.Pos{File: f.path(index)}, "this point is of %s", what).WithHint("delete it, and run the sweep again")
+	if r.Fingerprint != f.Fingerprint {
+		if _, err := os.Stat(f.earlier(r.origin).path(index)); err == nil {
+			return nil, nil // an earlier build's text of a built-in scenario made it, and it is kept there
+		}
+		return nil, diag.Errorf(diag.Pos{File: f.path(index)}, "this point is of %s", anotherSweep).WithHint("delete it, and run the sweep again")
 	}
 	if r.Index != index || len(p.Set) != len(f.Keys) || p.Error == "" && !slices.Contains(verify.Pass.Names(), p.Verdict) {
 		return nil, nil
 	}
-	return &p, nil
+	return &stored{r.origin, p, data}, nil
+}
+
+// read returns a point that this build has finished, or nil.
+func (f *Folder) read(index int) (*report.Point, error) {
+	if f == nil {
+		return nil, nil
+	}
+	s, err := f.load(index)
+	if s == nil || s.origin != f.origin {
+		return nil, err
+	}
+	return &s.point, nil
 }
 
 func (f *Folder) write(index int, point []byte) error {
 	if f == nil {
 		return nil
 	}
-	data, err := encode(record{f.Build, f.Fingerprint, index, point})
+	data, err := encode(record{f.origin, index, point})
 	if err != nil {
 		return err
+	}
+	// A shard of another build may have written here since Open.
+	if s, err := f.load(index); err != nil {
+		return err
+	} else if s != nil && s.origin != f.origin {
+		if err := f.keep(index, s); err != nil {
+			return err
+		}
 	}
 	return atomicfile.Write(f.path(index), data)
 }

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,18 +41,6 @@ func TestVersion1FolderMerges(t *testing.T) {
 	}
 }
 
-func TestAnotherBuildIsRefused(t *testing.T) {
-	g, dir := smallGrid(t), t.TempDir()
-	for range 2 {
-		if _, err := g.Open(dir, "one", Shard{}); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if _, err := g.Open(dir, "two", Shard{}); err == nil || !strings.Contains(err.Error(), "another version") {
-		t.Errorf("error %v", err)
-	}
-}
-
 func TestNewerFolderIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, manifestName), []byte(`{"version": 2}`), 0o600); err != nil {
@@ -72,8 +59,9 @@ func TestInterruptKeepsOnlyFinishedPoints(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := g.Run(ctx, Options{Workers: 1, Folder: folder, Done: cancel}); !errors.Is(err, context.Canceled) {
-		t.Fatalf("error %v", err)
+	s, err := g.Run(ctx, Options{Workers: 1, Folder: folder, Done: cancel})
+	if err != nil || !s.Interrupted || len(s.Points) != 1 || s.Points[0].Verdict != "pass" {
+		t.Fatalf("%+v, error %v", s, err)
 	}
 	if _, err := Merge([]string{dir}); err == nil || !strings.Contains(err.Error(), "no result for point 2 ") {
 		t.Errorf("error %v", err)

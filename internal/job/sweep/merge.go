@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,7 +22,7 @@ type Incomplete struct {
 
 func (e *Incomplete) Error() string { return strings.Join(e.Lines, "\n") }
 
-// Merge joins folders into the whole sweep. They must be of one input and one build, which need not be this one.
+// Merge joins folders into the whole sweep. They must be of one input. If several builds made the points, each names its own.
 func Merge(dirs []string) (*report.Sweep, error) {
 	var folders []*Folder
 	var absent []error // a shard that never began leaves no folder
@@ -34,9 +35,9 @@ func Merge(dirs []string) (*report.Sweep, error) {
 			return nil, err
 		}
 		folders = append(folders, f)
-		if what := folders[0].differs(f.Build, f.Fingerprint); what != "" {
-			return nil, diag.Errorf(diag.Pos{File: dir}, "against %s, this folder holds %s", folders[0].dir, what).
-				WithHint("run every shard with the same collsim and the same arguments")
+		if f.Fingerprint != folders[0].Fingerprint {
+			return nil, diag.Errorf(diag.Pos{File: dir}, "against %s, this folder holds %s", folders[0].dir, anotherSweep).
+				WithHint("run every shard with the same files and the same arguments")
 		}
 	}
 	if len(folders) == 0 {
@@ -45,13 +46,14 @@ func Merge(dirs []string) (*report.Sweep, error) {
 	first := folders[0]
 	s := &report.Sweep{Name: first.Name, Description: first.Description, Keys: first.Keys}
 	var missing []int
+	var builds []string
 	for index := range first.Points {
 		if p, err := find(folders, index); err != nil {
 			return nil, err
 		} else if p == nil {
 			missing = append(missing, index)
 		} else {
-			s.Points = append(s.Points, *p)
+			s.Points, builds = append(s.Points, p.point), append(builds, p.Build)
 		}
 	}
 	if len(missing) > 0 {
@@ -61,16 +63,24 @@ func Merge(dirs []string) (*report.Sweep, error) {
 		}
 		return nil, e
 	}
+	if slices.ContainsFunc(builds, func(b string) bool { return b != builds[0] }) {
+		for i := range s.Points {
+			s.Points[i].Build = builds[i]
+		}
+	}
 	return s, errors.Join(absent...)
 }
 
-func find(folders []*Folder, index int) (*report.Point, error) {
+// find prefers a point by the last build to run in its folder, to one that has yet to be rerun there.
+func find(folders []*Folder, index int) (outdated *stored, _ error) {
 	for _, f := range folders {
-		if p, err := f.read(index); p != nil || err != nil {
-			return p, err
+		s, err := f.load(index)
+		if err != nil || s != nil && s.origin == f.origin {
+			return s, err
 		}
+		outdated = cmp.Or(outdated, s)
 	}
-	return nil, nil
+	return outdated, nil
 }
 
 func incomplete(folders []*Folder, missing []int) *Incomplete {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,7 +31,8 @@ type Options struct {
 	Done func()
 }
 
-// Run returns a shard's points in the order of the combinations. If ctx ends first, it returns that error.
+// Run returns a shard's points in the order of the combinations. If ctx ends first, the sweep is Interrupted: it
+// has the finished points, and those under way that had found a failure.
 func (g *Grid) Run(ctx context.Context, opts Options) (*report.Sweep, error) {
 	indices, s := g.Points(opts.Shard), g.Heading()
 	s.Points = make([]report.Point, len(indices))
@@ -49,21 +51,26 @@ func (g *Grid) Run(ctx context.Context, opts Options) (*report.Sweep, error) {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(opts.Workers, 1))
+	var finished atomic.Int64
 	base := &baselines{grid: g, known: map[string]func() *report.Shipped{}}
 	for _, at := range todo {
 		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
+			if ctx.Err() != nil {
+				return nil
 			}
 			point := g.point(ctx, indices[at], base)
-			if err := ctx.Err(); err != nil { // a search that was cut short is no result
-				return err
+			if ctx.Err() != nil { // a run that was cut short is not kept, but a failure is still worth telling
+				if point.Failed() {
+					s.Points[at] = point
+				}
+				return nil
 			}
 			// Every point takes the trip through JSON, so that a kept one prints as a fresh one does.
 			data, err := encode(point)
 			if err != nil {
 				return err
 			}
+			finished.Add(1)
 			if opts.Done != nil {
 				defer opts.Done()
 			}
@@ -73,6 +80,8 @@ func (g *Grid) Run(ctx context.Context, opts Options) (*report.Sweep, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	s.Points = slices.DeleteFunc(s.Points, func(p report.Point) bool { return p.Verdict == "" })
+	s.Interrupted = finished.Load() < int64(len(todo))
 	return s, nil
 }
 
