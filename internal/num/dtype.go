@@ -50,7 +50,9 @@ func (DType) Aliases() map[string]string {
 }
 
 // Size is the bytes in an element.
-func (t DType) Size() int { return [...]int{4, 2, 2, 8, 1, 1, 4, 4, 8, 8, 1, 1, 1, 1}[t] }
+func (t DType) Size() int { return int(sizes[t]) }
+
+var sizes = [...]uint8{4, 2, 2, 8, 1, 1, 4, 4, 8, 8, 1, 1, 1, 1}
 
 // Float reports whether t is a floating-point type.
 func (t DType) Float() bool { return t < I8 || t > U64 }
@@ -123,13 +125,26 @@ func (t DType) Format(src []byte) string {
 }
 
 func (t DType) bits(src []byte) uint64 {
-	var word [8]byte
-	copy(word[:], src[:t.Size()])
-	return binary.LittleEndian.Uint64(word[:])
+	switch t.Size() {
+	case 1:
+		return uint64(src[0])
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(src))
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(src))
+	}
+	return binary.LittleEndian.Uint64(src)
 }
 
 func (t DType) put(dst []byte, bits uint64) {
-	var word [8]byte
-	binary.LittleEndian.PutUint64(word[:], bits)
-	copy(dst[:t.Size()], word[:])
+	switch t.Size() {
+	case 1:
+		dst[0] = byte(bits)
+	case 2:
+		binary.LittleEndian.PutUint16(dst, uint16(bits))
+	case 4:
+		binary.LittleEndian.PutUint32(dst, uint32(bits))
+	default:
+		binary.LittleEndian.PutUint64(dst, bits)
+	}
 }

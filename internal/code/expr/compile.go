@@ -95,7 +95,8 @@ func (c *compiler) expr(e ast.Expr) *Formula {
 		if len(e.Args) != 1 {
 			return c.reject(diag.Errorf(c.src.Pos(e), "%s takes one argument", name))
 		}
-		return &Formula{kind: converted, to: to, args: []*Formula{c.expr(e.Args[0])}}
+		arg := c.expr(e.Args[0])
+		return &Formula{kind: converted, to: to, args: []*Formula{arg}, varies: arg.varies}
 	}
 	return c.reject(diag.Errorf(c.src.Pos(e), "%s cannot stand in this expression", c.src.Quote(e)).WithHint("%s", c.src.Hint(e)))
 }
@@ -126,7 +127,7 @@ func (c *compiler) name(id *ast.Ident) *Formula {
 			return c.reject(diag.Errorf(c.src.Pos(id), "%q is both a buffer and an observed register", id.Name).WithHint("rename one"))
 		}
 		c.reads++
-		return &Formula{kind: variable, variable: i, text: id.Name}
+		return &Formula{kind: variable, variable: i, text: id.Name, varies: i == 0}
 	}
 	if c.memory && c.buffers[id.Name] != nil {
 		return c.element(id)
@@ -150,7 +151,7 @@ func (c *compiler) name(id *ast.Ident) *Formula {
 }
 
 func (c *compiler) binary(e ast.Expr, op token.Token, left, right *Formula) *Formula {
-	return &Formula{kind: operation, op: op, text: c.src.Quote(e), args: []*Formula{left, right}}
+	return &Formula{kind: operation, op: op, text: c.src.Quote(e), args: []*Formula{left, right}, varies: left.varies || right.varies}
 }
 
 func (c *compiler) reference(kind formulaKind, e ast.Expr) *Formula {

@@ -93,6 +93,7 @@ type Formula struct {
 	to       Conversion
 	ref      Reference
 	args     []*Formula
+	varies   bool // it reads the first variable, which Fill counts up
 }
 
 type formulaKind uint8

@@ -22,6 +22,8 @@ type builder struct {
 	launches int64
 	kernels  []kernel
 	wants    []wanted
+	each     []gpu.Place // every GPU
+	patterns map[contentKey][]byte
 	// What counts towards the limits.
 	bytes, evaluated int64
 }
@@ -51,7 +53,10 @@ func BuildWithWarnings(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*
 }
 
 func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
-	b := &builder{spec: spec, prog: &gpu.Program{GPUs: gpus}, faults: &syntax.Faults{}}
+	b := &builder{spec: spec, prog: &gpu.Program{GPUs: gpus}, faults: &syntax.Faults{}, patterns: map[contentKey][]byte{}}
+	for i := range gpus {
+		b.each = append(b.each, gpu.Place{Index: i})
+	}
 	b.names = expr.NewScope(len(gpus), b.faults)
 	b.linker = compiled.NewLinker(spec.Loader, spec.defines(), b.names, b.faults)
 	hip := spec.HasHIP()
@@ -77,19 +82,15 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 	if len(spec.Kernels) == 0 {
 		b.faults.Add(diag.Keyf("kernels", "a program needs at least one kernel"))
 	}
-	waves := int64(0)
+	var size gridSize
 	for i := range spec.Kernels {
 		if b.faults.Stopped() {
 			return nil, b.faults.Err()
 		}
 		k := b.kernel(&spec.Kernels[i])
 		b.kernels = append(b.kernels, k)
-		if k.workgroups*k.waves > mostInGrid {
-			b.faults.Add(diag.Errorf(k.spec.Pos, "the kernel has more than %d waves", mostInGrid).WithHint("lower workgroups, waves or threads"))
-			break
-		}
-		if waves += b.launches * k.workgroups * k.waves * int64(len(k.places)); waves > mostInAll {
-			b.faults.Add(diag.Errorf(k.spec.Pos, "the program starts more than %d waves", mostInAll).WithHint("lower launches, workgroups or waves"))
+		if fault := size.add(&k, b.launches); fault != nil {
+			b.faults.Add(fault)
 			break
 		}
 	}
@@ -121,25 +122,24 @@ func (s *Spec) checkSyntax(c *text.Compiler) {
 
 // places resolves an `at`. After a fault it is the first GPU, so that checking can go on.
 func (b *builder) places(at syntax.Text, owner diag.Pos, what string) []gpu.Place {
-	var all []gpu.Place
-	valid := []string{"each", "host"}
-	for i := range b.prog.GPUs {
-		all, valid = append(all, gpu.Place{Index: i}), append(valid, fmt.Sprint("gpu", i))
-	}
 	i, numbered := gpuIndex(at.Value)
 	switch {
 	case at.Value == "each":
-		return all
+		return b.each
 	case at.Value == "host":
 		return []gpu.Place{{Host: true}}
-	case numbered && i < len(all):
-		return all[i : i+1]
+	case numbered && i < len(b.each):
+		return b.each[i : i+1]
 	case numbered:
-		b.faults.Add(diag.Errorf(at.Pos, "there is no %s among %d ranks", at.Value, len(all)).WithHint("GPUs count from gpu0; raise `ranks` for more"))
+		b.faults.Add(diag.Errorf(at.Pos, "there is no %s among %d ranks", at.Value, len(b.each)).WithHint("GPUs count from gpu0; raise `ranks` for more"))
 	case at.Value == "":
 		b.faults.Add(diag.Errorf(owner, "%s has no `at`", what).WithHint("write at: gpu0, at: each or at: host"))
 	default:
+		valid := []string{"each", "host"}
+		for i := range b.each {
+			valid = append(valid, fmt.Sprint("gpu", i))
+		}
 		b.faults.Add(diag.Unknown(at.Pos, "place", at.Value, valid))
 	}
-	return all[:min(1, len(all))]
+	return b.each[:min(1, len(b.each))]
 }

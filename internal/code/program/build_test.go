@@ -34,9 +34,22 @@ func TestBadSpec(t *testing.T) {
 		`mean "acquire"`:     func(s *program.Spec) { s.Params[1].Value = programtest.Text("aquire") },
 		"no gpu2 among 2":    func(s *program.Spec) { s.Buffers[0].At = programtest.Text("gpu2") },
 		"count of data is 0": func(s *program.Spec) { s.Buffers[0].Count = programtest.Text("N-2") },
-		"more than 256 MiB":  func(s *program.Spec) { s.Buffers[0].Count = programtest.Text("1<<27") },
-		"evaluate more than 1073": func(s *program.Spec) {
-			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1<<25"), programtest.Text(strings.Repeat("i+", 100)+"1")
+		"more than 2 GiB":    func(s *program.Spec) { s.Buffers[0].Count = programtest.Text("1<<29 + 1") },
+		"evaluate more than 8589": func(s *program.Spec) {
+			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1<<26"), programtest.Text(strings.Repeat("i+", 100)+"1")
+		},
+		"from 1 to 1048576": func(s *program.Spec) { s.Kernels[0].Workgroups = programtest.Text("1<<20 + 1") },
+		"kernel has more than 4194304 waves": func(s *program.Spec) {
+			s.Kernels[0].Workgroups, s.Kernels[0].Waves = programtest.Text("65537"), programtest.Text("64")
+		},
+		"starts more than 16777216 waves": func(s *program.Spec) {
+			s.Kernels[0].Workgroups, s.Kernels[0].Waves, s.Launches = programtest.Text("65536"), programtest.Text("64"), programtest.Text("5")
+		},
+		"starts more than 4194304 workgroups": func(s *program.Spec) {
+			s.Kernels[0].Workgroups, s.Launches = programtest.Text("65536"), programtest.Text("65")
+		},
+		"element 700 of data: 1 / (i - 700) divides by zero": func(s *program.Spec) {
+			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1000"), programtest.Text("1 / (i - 700)")
 		},
 		"not a value of":   func(s *program.Spec) { s.Buffers[0].Init = programtest.Text("1.5") },
 		"from 0 to 7":      func(s *program.Spec) { s.Kernels[0].Place = []syntax.Text{programtest.Text("8")} },

@@ -50,7 +50,7 @@ type Kernel struct {
 	At         syntax.Text   `key:"at" case:"any"`
 	Workgroups syntax.Text   `key:"workgroups"`
 	Waves      syntax.Text   `key:"waves"`
-	Place      []syntax.Text `key:"place" most:"4096"`
+	Place      []syntax.Text `key:"place" most:"65536"`
 	Code       syntax.Text   `key:"code"`
 	// A compiled kernel has these in place of Code and Waves.
 	compiled.Spec

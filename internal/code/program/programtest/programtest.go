@@ -51,7 +51,11 @@ func Build(t *testing.T, spec *program.Spec) *gpu.Program {
 
 // Initial reads a program's memory as it starts.
 func Initial(p *gpu.Program) func(gpu.Span) []byte {
-	return func(s gpu.Span) []byte { return p.Buffers[s.Addr.Buffer()].Init[s.Addr.Offset():][:s.Len] }
+	return func(s gpu.Span) []byte {
+		data, init := make([]byte, s.Len), p.Buffers[s.Addr.Buffer()].Init
+		copy(data, init[min(s.Addr.Offset(), int64(len(init))):])
+		return data
+	}
 }
 
 // Rejects checks that building a spec reports each of wants.
