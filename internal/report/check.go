@@ -78,14 +78,14 @@ func byFile(results []*runner.Result) [][]*runner.Result {
 
 // mismatch says in a line how a result falls short.
 func mismatch(r *runner.Result) string {
-	var parts []string
+	var clauses []string
 	if expect := r.Scenario.Expect; !expect.Allows(r.Verdict) {
-		parts = append(parts, fmt.Sprintf("expected %s, got %s", strings.Join(expect.List(), " or "), r.Verdict))
+		clauses = append(clauses, fmt.Sprintf("expected %s, got %s", strings.Join(expect.List(), " or "), r.Verdict))
 	}
 	if r.TooSlow() || r.BoundUnknown() {
-		parts = append(parts, againstBound(r))
+		clauses = append(clauses, againstBound(r))
 	}
-	return strings.Join(parts, "; ")
+	return strings.Join(clauses, "; ")
 }
 
 // againstBound compares the latency with the bound of a scenario that has one.

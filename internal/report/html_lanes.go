@@ -256,10 +256,10 @@ func phaseMarks(spans []runner.Span, end float64) []markView {
 	shares := make([]share, timeColumns*len(phases))
 	for _, s := range spans {
 		for c := max(int(s.StartUS/slice), 0); c < timeColumns && float64(c)*slice < s.EndUS; c++ {
-			part := min(s.EndUS, float64(c+1)*slice) - max(s.StartUS, float64(c)*slice)
+			overlap := min(s.EndUS, float64(c+1)*slice) - max(s.StartUS, float64(c)*slice)
 			into := &shares[c*len(phases)+int(s.Phase)]
-			if into.time += part; part > into.longest {
-				into.longest, into.name = part, s.Name
+			if into.time += overlap; overlap > into.longest {
+				into.longest, into.name = overlap, s.Name
 			}
 		}
 	}

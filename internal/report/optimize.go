@@ -37,7 +37,7 @@ func (p Printer) Optimize(r *optimize.Result) error {
 	if r.Best != nil {
 		var set Set
 		for _, c := range r.Policies {
-			set = append(set, Assignment{c.Key, typedJSON([]byte(jsonWord(c.Value)))})
+			set = append(set, Assignment{c.Key, typedJSON([]byte(jsonWord(c.Value.String())))})
 		}
 		out.Cautions, out.Best = cautions(r), &bestJSON{Point: NewPoint(r.Best, set), Code: r.Code, Functions: r.Functions}
 		if r.Shipped != nil {

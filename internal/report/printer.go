@@ -28,7 +28,7 @@ const (
 func (Format) Names() []string  { return []string{"text", "json", "csv", "markdown"} }
 func (f Format) String() string { return f.Names()[f] }
 
-// Printer writes reports, each in one piece.
+// Printer writes reports, each in one write.
 type Printer struct {
 	Out    io.Writer
 	Format Format

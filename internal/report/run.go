@@ -76,14 +76,14 @@ func Nodes(cluster topo.Cluster) string {
 
 // work counts what a search did.
 func work(schedules, states int) string {
-	var parts []string
+	var terms []string
 	if schedules > 0 {
-		parts = append(parts, count(schedules, "schedule"))
+		terms = append(terms, count(schedules, "schedule"))
 	}
 	if states > 0 {
-		parts = append(parts, count(states, "state"))
+		terms = append(terms, count(states, "state"))
 	}
-	return strings.Join(parts, " and ")
+	return strings.Join(terms, " and ")
 }
 
 // stages lists what each stage covered. Beside a failure, the room goes to its story.
@@ -154,13 +154,13 @@ func (pg *page) latency(r *runner.Result) {
 		text += fmt.Sprintf("; algbw %.2f GB/s, busbw %.2f GB/s", l.AlgBW, l.BusBW)
 	}
 	pg.labelled("latency", text)
-	var parts []string
+	var terms []string
 	for _, share := range l.Breakdown {
 		if share.US > 0 {
-			parts = append(parts, fmt.Sprintf("%s %.2f", share.Phase, share.US))
+			terms = append(terms, fmt.Sprintf("%s %.2f", share.Phase, share.US))
 		}
 	}
-	pg.field("", strings.Join(parts, " + "))
+	pg.field("", strings.Join(terms, " + "))
 	if len(l.ShortCuts) > 0 {
 		pg.field("", "short cuts: "+strings.Join(l.ShortCuts, "; "))
 	}

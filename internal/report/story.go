@@ -54,7 +54,7 @@ func (pg *page) story(f *verify.Failure) {
 	}
 }
 
-// step wraps a step under its own column. The source stays in one piece, for an editor to open.
+// step wraps a step under its own column. The source stays on one line, for an editor to open.
 func (pg *page) step(margin string, s style, step story.Step) {
 	const narrowest = 40
 	width := max(pageWidth-len(margin), narrowest)

@@ -40,7 +40,7 @@ func paceOf(gbps float64) pace { return pace(1000 / gbps) }
 
 func (p pace) of(bytes float64) engine.Time { return engine.Time(math.Ceil(float64(p) * bytes)) }
 
-// costs are a node's Params in the units of the run.
+// costs are a node's Params as times and paces.
 type costs struct {
 	launch, enqueue, prologue                         engine.Time
 	instruction, barrier                              engine.Time

@@ -218,8 +218,8 @@ func (r *run) loadLatency(g *group, addr gpu.Addr) engine.Time {
 	return latency
 }
 
-// loadsHeldUntil is the earliest that a wave can use a load, given the stores before it: gfx9 has one counter for
-// both, and a load from agent scope up waits for its CU's posted stores.
+// loadsHeldUntil is the earliest that a wave can use a load, given the stores before it: some chips have one counter
+// for both, and a load from agent scope up waits for its CU's posted stores.
 func (a *actor) loadsHeldUntil(scope gpu.Scope) engine.Time {
 	var t engine.Time
 	if gpu.ChipOf(a.group.device.Arch).OneCounter {

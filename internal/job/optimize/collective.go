@@ -2,7 +2,6 @@ package optimize
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,40 +9,15 @@ import (
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/clock/timing"
 	"github.com/collsim/collsim/internal/diag"
-	"github.com/collsim/collsim/internal/input/decode"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/sim/proto"
 )
 
-// An axis is a policy that trades safety for time.
-type axis struct {
-	key    string
-	values []string // weakest first
-}
-
-func axes() []axis {
-	return []axis{
-		{"post_send_fence", []string{"none", "one-wave", "cheap", "agent", "system"}},
-		{"poll_acquire", []string{"false", "true"}},
-		{"fifo_store", []string{"plain", "nt", "system", "release-pair"}},
-		{"fifo_load", []string{"plain", "nt", "system"}},
-		{"user_access", []string{"plain", "nt-load", "nt", "system-load", "system"}},
-		{"hdp_flush", []string{"false", "true"}},
-		{"net_flush", []string{"none", "read", "write-read"}},
-		{"relaxed_ordering", []string{"true", "false"}},
-		{"gin_sync", []string{"weak-signal", "strong-signal", "barrier"}},
-		{"gin_barrier_fence", []string{"none", "get", "put", "both"}},
-		{"gin_signal_fence", []string{"none", "after", "before"}},
-		{"gin_flush", []string{"clear-all", "clear-first", "owned-bits", "counter"}},
-	}
-}
-
-// A choice is one value of one axis, and what it adds to the shipped time on its own.
+// A choice is one level of one axis, by their indexes, and what it adds to the shipped time on its own.
 type choice struct {
-	axis  *axis
-	value string
-	us    float64
+	axis, level int
+	us          float64
 }
 
 // A combination leaves the axes that it has no choice for as shipped.
@@ -62,16 +36,12 @@ const (
 // configure returns the scenario's collective with every axis at auto but for some choices.
 func (o *optimizer) configure(choices ...choice) *proto.Config {
 	cfg := *o.job.Scenario.Collective
-	keys := &decode.Node{Kind: decode.Map}
-	for _, a := range axes() {
-		value := "auto"
-		if i := slices.IndexFunc(choices, func(c choice) bool { return c.axis.key == a.key }); i >= 0 {
-			value = choices[i].value
-		}
-		keys.Fields = append(keys.Fields, decode.Field{Key: a.key, Value: &decode.Node{Kind: decode.Scalar, Text: value}})
+	all := axes(&cfg.Policy)
+	for _, a := range all {
+		a.auto()
 	}
-	if err := decode.Into(keys, &cfg.Policy); err != nil {
-		panic(fmt.Sprintf("optimize: an axis has a value that its policy lacks: %v", err))
+	for _, c := range choices {
+		all[c.axis].levels[c.level].set()
 	}
 	return &cfg
 }
@@ -140,10 +110,10 @@ func (o *optimizer) combinations() ([]combination, error) {
 		return nil, err
 	}
 	all, shippedUS := []combination{{}}, o.Shipped.Latency.US
-	for _, a := range axes() {
+	for i, a := range axes(new(proto.Policy)) {
 		distinct, without := []*proto.Collective{base}, all
-		for _, value := range a.values {
-			pick := choice{axis: &a, value: value}
+		for level := range a.levels {
+			pick := choice{axis: i, level: level}
 			c, err := o.build(pick)
 			if err != nil || slices.ContainsFunc(distinct, c.SameCode) {
 				continue // this protocol lacks it, or it changes nothing
@@ -205,15 +175,11 @@ func (o *optimizer) firstPassing(queue []combination) (passing, rest []combinati
 func (o *optimizer) changes(c combination) []PolicyChange {
 	var all []PolicyChange
 	for _, pick := range c.choices {
-		change := PolicyChange{Key: "policy." + pick.axis.key, Value: pick.value}
+		a := axes(new(proto.Policy))[pick.axis]
+		change := PolicyChange{Key: a.key, Value: a.levels[pick.level].value}
 		var shipped []string
-		for _, setting := range o.Shipped.Settings {
-			for _, v := range setting.ByNode {
-				if value := fmt.Sprint(v); setting.Key == change.Key && !slices.Contains(shipped, value) {
-					shipped = append(shipped, value)
-					change.Weaker = change.Weaker || slices.Index(pick.axis.values, pick.value) < slices.Index(pick.axis.values, value)
-				}
-			}
+		for _, level := range a.reported(o.Shipped.Settings) {
+			shipped, change.Weaker = append(shipped, a.levels[level].value.String()), change.Weaker || pick.level < level
 		}
 		change.Shipped = strings.Join(shipped, " and ")
 		all = append(all, change)

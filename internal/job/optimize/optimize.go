@@ -4,6 +4,7 @@ package optimize
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/clock/timing"
@@ -34,9 +35,11 @@ type Result struct {
 
 // PolicyChange is a policy that is not at the shipped value.
 type PolicyChange struct {
-	Key, Value string
-	Shipped    string
-	Weaker     bool
+	Key   string
+	Value fmt.Stringer
+	// Shipped spells the shipped value, or several if the nodes differ.
+	Shipped string
+	Weaker  bool
 }
 
 // LineChange is a line of kernel text before and after. New is empty if the line went.
