@@ -36,6 +36,8 @@ func suites() []suite {
 		{"simgrid", "The latency of a 1 MiB ring all-reduce, against SimGrid",
 			[]tool{{"smpicc", "libsimgrid-dev"}, {"smpirun", "libsimgrid-dev"}, gcc}, (*bench).simgrid},
 		{"scale", "The latency of large all-reduces", nil, (*bench).scale},
+		{"mgpusim", "One schedule of 16,384 waves, against MGPUSim's emulator", []tool{gcc}, (*bench).mgpusim},
+		{"launch", "All-reduce kernels at the size that a server launches", nil, (*bench).launches},
 		{"akita", "The event queue in the hold model, against Akita's", nil, (*bench).queues},
 	}
 }
@@ -89,7 +91,7 @@ func (b *bench) all(chosen []suite) (err error) {
 		return err
 	}
 	runtime.GOMAXPROCS(1)
-	fmt.Printf("%s %s/%s, one core, best of up to %d runs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, b.runs)
+	fmt.Printf("%s %s/%s, one core unless a row has two jobs, best of up to %d runs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, b.runs)
 	var failed []string
 	for _, s := range chosen {
 		fmt.Printf("\n%s: %s\n", s.name, s.title)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -34,9 +35,9 @@ var errLimit = errors.New("stopped at the time limit")
 
 // A sample is one run of a whole process.
 type sample struct {
-	time   time.Duration
-	peak   int64 // resident bytes
-	stdout []byte
+	time           time.Duration
+	peak           int64 // resident bytes
+	stdout, stderr []byte
 }
 
 func (s sample) String() string { return fmt.Sprintf("%.3f s, %d MiB", s.time.Seconds(), s.peak>>20) }
@@ -59,14 +60,18 @@ func (b *bench) prepare(ctx context.Context) error {
 	return os.CopyFS(b.dir, peers)
 }
 
-// once runs a command, which must exit with the given status.
+// once runs a command on one core. It must exit with the given status.
 func (b *bench) once(ctx context.Context, limit time.Duration, status int, argv ...string) (sample, error) {
+	return b.onCores(ctx, 1, limit, status, argv...)
+}
+
+func (b *bench) onCores(ctx context.Context, cores int, limit time.Duration, status int, argv ...string) (sample, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), "GOMAXPROCS=1")
+	cmd.Env = append(cmd.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
 	// smpirun is a script, so its children must be stopped with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -75,7 +80,7 @@ func (b *bench) once(ctx context.Context, limit time.Duration, status int, argv 
 	if cmd.ProcessState == nil {
 		return sample{}, err
 	}
-	s := sample{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss, stdout.Bytes()}
+	s := sample{time.Since(start), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss, stdout.Bytes(), stderr.Bytes()}
 	if runtime.GOOS != "darwin" {
 		s.peak <<= 10
 	}
@@ -115,26 +120,36 @@ func (b *bench) setup(ctx context.Context, commands ...[]string) error {
 func (b *bench) peer(ctx context.Context, want string, argv ...string) (sample, error) {
 	return b.best(func() (sample, error) {
 		s, err := b.once(ctx, peerLimit, 0, argv...)
-		if err == nil && !bytes.Contains(s.stdout, []byte(want)) {
+		if err == nil && !bytes.Contains(slices.Concat(s.stdout, s.stderr), []byte(want)) {
 			err = fmt.Errorf("%s did not print %q: %.600s", argv[0], want, s.stdout)
 		}
 		return s, err
 	})
 }
 
-// report is the part of collsim's JSON that shows the work was done.
+// report holds the fields of collsim's JSON that show the work was done.
 type report struct {
 	Verdict string
 	Search  struct {
-		Exhaustive bool
-		States     int
+		Exhaustive        bool
+		Schedules, States int
 	}
-	Latency struct{ Us float64 }
+	Latency   struct{ Us float64 }
+	NoLatency string `json:"no_latency"`
 }
 
-// collsim measures `collsim run`, and requires a verdict. A pass must be exhaustive.
+// collsim measures `collsim run` on one core, and requires a verdict. A pass must be exhaustive.
 func (b *bench) collsim(ctx context.Context, verdict, scenario string, sets ...string) (sample, report, error) {
-	argv := []string{b.path("collsim"), "run", scenario, "--format", "json", "--jobs", "1"}
+	s, r, err := b.withJobs(ctx, 1, verdict, scenario, sets...)
+	if err == nil && verdict == "pass" && !r.Search.Exhaustive {
+		err = errors.New("collsim's pass is not exhaustive")
+	}
+	return s, r, err
+}
+
+// withJobs measures `collsim run` with a core for each job, and requires a verdict. Unless it fails, it must be timed.
+func (b *bench) withJobs(ctx context.Context, jobs int, verdict, scenario string, sets ...string) (sample, report, error) {
+	argv := []string{b.path("collsim"), "run", scenario, "--format", "json", "--jobs", fmt.Sprint(jobs)}
 	for _, set := range sets {
 		argv = append(argv, "--set", set)
 	}
@@ -142,7 +157,7 @@ func (b *bench) collsim(ctx context.Context, verdict, scenario string, sets ...s
 	if verdict == "wrong-data" {
 		status = 1
 	}
-	s, err := b.best(func() (sample, error) { return b.once(ctx, b.limit, status, argv...) })
+	s, err := b.best(func() (sample, error) { return b.onCores(ctx, jobs, b.limit, status, argv...) })
 	var r report
 	if err != nil && (len(s.stdout) == 0 || errors.Is(err, errLimit)) {
 		return s, r, err
@@ -152,10 +167,8 @@ func (b *bench) collsim(ctx context.Context, verdict, scenario string, sets ...s
 		err = fmt.Errorf("reading collsim's report: %w", bad)
 	case r.Verdict != verdict:
 		err = fmt.Errorf("collsim says %s, not %s", r.Verdict, verdict)
-	case verdict == "pass" && !r.Search.Exhaustive:
-		err = errors.New("collsim's pass is not exhaustive")
-	case verdict == "unchecked" && r.Latency.Us <= 0:
-		err = errors.New("collsim gave no latency")
+	case status == 0 && r.Latency.Us <= 0:
+		err = fmt.Errorf("collsim gave no latency: %s", r.NoLatency)
 	}
 	return s, r, err
 }
