@@ -1,10 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"syscall"
 	"time"
 
@@ -100,9 +98,8 @@ func loadGrid(cmd *cobra.Command, input *inputFlags, arg string, vary []string) 
 
 // runGrid shows a bar on a terminal, and stops at Ctrl-C or a batch system's SIGTERM.
 func runGrid(cmd *cobra.Command, grid *sweep.Grid, opts sweep.Options) (*report.Sweep, error) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible(cmd, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop)
 	var bar *progressbar.ProgressBar // only a courtesy, so its errors are dropped
 	opts.Start = func(todo, kept int) {
 		if kept > 0 {

@@ -19,14 +19,26 @@ import (
 // Call done before printing.
 func watch(cmd *cobra.Command, jobs ...*runner.Job) (_ context.Context, done func()) {
 	erase := showProgress(cmd, jobs)
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
-	context.AfterFunc(ctx, stop)
+	ctx, stop := interruptible(cmd, os.Interrupt)
 	return ctx, func() {
 		erase()
 		if ctx.Err() != nil {
 			note(cmd, "interrupted; this is what is known so far")
 		}
 		stop()
+	}
+}
+
+// interruptible returns a context that the first signal cancels. A later one ends the process, unless it comes at
+// once: timeout(1) signals the process and then its group, and that must not cost the report.
+func interruptible(cmd *cobra.Command, signals ...os.Signal) (_ context.Context, stop func()) {
+	const echo = 200 * time.Millisecond
+	ctx, release := signal.NotifyContext(cmd.Context(), signals...)
+	unarm := context.AfterFunc(ctx, func() { time.AfterFunc(echo, release) })
+	return ctx, func() {
+		if unarm() {
+			release()
+		}
 	}
 }
 
