@@ -3,6 +3,7 @@ package text
 import (
 	"go/token"
 	"slices"
+	"sync/atomic"
 
 	"github.com/collsim/collsim/internal/code/expr"
 	"github.com/collsim/collsim/internal/code/syntax"
@@ -54,6 +55,10 @@ type instruction struct {
 	pos      diag.Pos
 	text     string // of the expression or call
 	call     int    // shared by the instructions that one call is lowered to
+
+	dropped  bool  // nothing reads dst
+	useless  bool  // it is a copy that is dropped, whose args may be dead
+	doubtful []int // registers among args that must hold a number, and on some paths hold a vector
 }
 
 // A Routine is a kernel's code, with its functions inlined, for one architecture or for the host.
@@ -65,6 +70,8 @@ type Routine struct {
 	live      [][]int // by instruction: the registers whose values can still matter before it, ascending
 	observed  []observed
 	names     []string // of the kernel's own registers
+	// spare is memory for Next and Deliver to work in. A goroutine takes it away while it uses it.
+	spare atomic.Pointer[context]
 }
 
 // observed is a copy of an observed register, and a flag that is set once this wave has assigned it.
@@ -110,11 +117,14 @@ func (r *Routine) findLive(work *int) bool {
 			}
 		}
 	}
+	for pc := range r.code {
+		if in := &r.code[pc]; in.dst != 0 {
+			_, read := slices.BinarySearch(r.live[pc+1], in.dst)
+			in.dropped, in.useless = !read, !read && in.code <= opCoordinate
+		}
+	}
 	return true
 }
-
-// dropped reports whether nothing reads the result of an instruction.
-func (r *Routine) dropped(pc int) bool { return !slices.Contains(r.live[pc+1], r.code[pc].dst) }
 
 // shape is a set of the things that a register can hold.
 type shape uint8
@@ -168,6 +178,8 @@ func (r *Routine) checkShapes(f *syntax.Faults) {
 		in := &r.code[i]
 		for j, a := range in.args {
 			switch s := of(a); {
+			case s == scalar|vector && in.needs(j) == scalar:
+				in.doubtful = append(in.doubtful, a.reg)
 			case s == 0 || s&in.needs(j) != 0:
 			case in.code == opEnd:
 				f.Add(diag.Errorf(in.pos, "an observed register holds a vector").WithHint("observe its elements: a = v[0]"))

@@ -32,12 +32,12 @@ func builtins() map[string]builtin {
 	all := map[string]builtin{
 		"load":        {"ref, modifiers...", 1, true, anywhere, (*emitter).load},
 		"store":       {update, 2, true, anywhere, (*emitter).store},
-		"atomic_add":  {update, 2, true, anywhere, atomic(gpu.Add)},
-		"atomic_or":   {update, 2, true, anywhere, atomic(gpu.Or)},
-		"atomic_and":  {update, 2, true, anywhere, atomic(gpu.And)},
-		"atomic_max":  {update, 2, true, anywhere, atomic(gpu.MaxUnsigned)},
-		"atomic_exch": {update, 2, true, anywhere, atomic(gpu.Exchange)},
-		"atomic_cas":  {"ref, old, new, modifiers...", 3, true, anywhere, atomic(gpu.CompareSwap)},
+		"atomic_add":  {update, 2, true, anywhere, rmwCall(gpu.Add)},
+		"atomic_or":   {update, 2, true, anywhere, rmwCall(gpu.Or)},
+		"atomic_and":  {update, 2, true, anywhere, rmwCall(gpu.And)},
+		"atomic_max":  {update, 2, true, anywhere, rmwCall(gpu.MaxUnsigned)},
+		"atomic_exch": {update, 2, true, anywhere, rmwCall(gpu.Exchange)},
+		"atomic_cas":  {"ref, old, new, modifiers...", 3, true, anywhere, rmwCall(gpu.CompareSwap)},
 		"fence":       {"order, scope", 1, true, anywhere, (*emitter).fence},
 		"syncthreads": {"", 0, false, onGPU, (*emitter).syncThreads},
 		"wait":        {"", 0, false, anywhere, bare(gpu.Wait)},
@@ -123,9 +123,9 @@ func (c *emitter) target(e ast.Expr, copied bool) target {
 		c.misuse(c.errorf(e, "%s holds %s, and code works on integers", r.Name, r.Type).WithHint("give the buffer an integer type"))
 	}
 	args := []operand{literal(0), literal(0), literal(r.Count)}
-	for i, part := range []ast.Expr{r.Rank, r.Low, r.High} {
-		if part != nil {
-			args[i] = c.value(part)
+	for i, index := range []ast.Expr{r.Rank, r.Low, r.High} {
+		if index != nil {
+			args[i] = c.value(index)
 		}
 	}
 	t := target{r, c.compute(e, instruction{code: opAddress, buffer: r.Buffer, slice: r.Slice, args: args}), 1}
@@ -162,6 +162,9 @@ func (c *emitter) issue(call *ast.CallExpr, ops []gpu.Op, access instruction) {
 
 func (c *emitter) load(call *ast.CallExpr) []operand {
 	t, result := c.target(call.Args[0], false), c.register()
+	if t.count > mostLoaded {
+		c.misuse(c.errorf(call, "a vector holds at most %d elements, not %d", mostLoaded, t.count).WithHint("load the slice in a loop"))
+	}
 	ops := c.lower(call, gpu.PrimLoad, c.modifiers(call.Args[1:], gpu.Plain))
 	c.issue(call, ops, instruction{dst: result.reg, args: []operand{t.span}, buffer: t.Buffer, slice: t.Slice})
 	return []operand{result}
@@ -178,7 +181,7 @@ func (c *emitter) store(call *ast.CallExpr) []operand {
 	return nil
 }
 
-func atomic(rmw gpu.RMW) func(*emitter, *ast.CallExpr) []operand {
+func rmwCall(rmw gpu.RMW) func(*emitter, *ast.CallExpr) []operand {
 	return func(c *emitter, call *ast.CallExpr) []operand {
 		t := c.element(call, call.Args[0])
 		data := []operand{c.value(call.Args[1])}

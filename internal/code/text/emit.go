@@ -87,7 +87,7 @@ func (b *Compiler) routine(body *function, arch *gpu.Arch) *Routine {
 	}
 	r.checkShapes(b.faults)
 	for first, ops := range c.quiet {
-		if r.dropped(first + slices.IndexFunc(ops, func(op gpu.Op) bool { return op.Kind == gpu.Atomic })) {
+		if r.code[first+slices.IndexFunc(ops, func(op gpu.Op) bool { return op.Kind == gpu.Atomic })].dropped {
 			for i, op := range ops {
 				op.RMW = r.code[first+i].op.RMW
 				r.code[first+i].op = op

@@ -28,15 +28,16 @@ func (r *Routine) Assignments(g Grid, budget *int) []Assignment {
 // and takes both ways wherever one decides.
 func (c *code) assigns(budget *int) []int {
 	const mostSteps = 1 << 13
-	unknown := value{cell: cell{pending: 1}}
 	var found []int
-	seen := map[string]bool{}
-	queue := []*frame{c.unpack("")}
+	seen, x := map[string]bool{}, &context{}
+	x.start(c)
+	queue := []string{x.State()}
 	for steps := 0; len(queue) > 0 && steps < mostSteps && *budget > 0; steps++ {
 		*budget--
-		f := queue[0]
+		state := queue[0]
 		queue = queue[1:]
-		in, state := &c.code[f.pc], c.pack(f)
+		x.unpack(state)
+		in := &c.code[x.pc]
 		if seen[state] || in.code == opEnd || in.code == opFail {
 			continue
 		}
@@ -46,16 +47,18 @@ func (c *code) assigns(budget *int) []int {
 				found = append(found, o.index)
 			}
 		}
-		if in.code == opIssue || slices.ContainsFunc(in.args, func(a operand) bool { return f.get(a).pending != 0 }) {
-			if in.code == opJumpIfZero {
-				queue = append(queue, &frame{pc: in.target, regs: slices.Clone(f.regs)})
+		if in.code != opIssue && !slices.ContainsFunc(in.args, func(a operand) bool { return x.cell(&a).pending != 0 }) {
+			if x.step(in) == nil {
+				queue = append(queue, x.State())
 			}
-			f.regs[in.dst] = unknown
-			f.pc++
-		} else if c.step(f, in) != nil {
 			continue
 		}
-		queue = append(queue, f)
+		if in.dst != 0 {
+			x.regs[in.dst].setCell(cell{pending: 1})
+		}
+		for _, x.pc = range slices.Backward(c.successors(x.pc)) {
+			queue = append(queue, x.State())
+		}
 	}
 	return found
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
 )
 
@@ -14,44 +15,85 @@ type cell struct {
 	dtype   num.DType
 }
 
-// A value is a cell or, if elems is not nil, a vector. Registers may share elems.
+// A value is what a register holds: a cell or a vector. It owns elems, and keeps their memory while it is a cell.
 type value struct {
 	cell
-	elems []cell
+	vector bool
+	elems  []cell
 }
 
-func whole(n int64) value { return value{cell: cell{n: n}} }
+// resized returns s with n elements. Those beyond its length hold whatever they last did.
+func resized[T any](s []T, n int) []T { return slices.Grow(s, max(n-len(s), 0))[:n] }
 
-func (v value) equal(w value) bool {
-	return v.cell == w.cell && (v.elems == nil) == (w.elems == nil) && slices.Equal(v.elems, w.elems)
+func (v *value) setCell(c cell) { v.cell, v.vector, v.elems = c, false, v.elems[:0] }
+
+// setVector returns the elements, for the caller to set.
+func (v *value) setVector(n int) []cell {
+	v.cell, v.vector, v.elems = cell{}, true, resized(v.elems, n)
+	return v.elems
 }
 
-// A frame is a wave's state, unpacked.
-type frame struct {
+func (v *value) set(to *value) {
+	if to.vector {
+		copy(v.setVector(len(to.elems)), to.elems)
+	} else {
+		v.setCell(to.cell)
+	}
+}
+
+// setSpan holds a span as a vector of its address and its length.
+func (v *value) setSpan(s gpu.Span) {
+	elems := v.setVector(2)
+	elems[0], elems[1] = cell{n: int64(s.Addr)}, cell{n: int64(s.Len)}
+}
+
+func (v *value) span() gpu.Span {
+	return gpu.Span{Addr: gpu.Addr(v.elems[0].n), Len: int(v.elems[1].n)}
+}
+
+func (v *value) equal(w *value) bool {
+	return v.cell == w.cell && v.vector == w.vector && slices.Equal(v.elems, w.elems)
+}
+
+// A context is a wave's state, unpacked. It implements gpu.Context.
+type context struct {
+	wave *code
 	pc   int
 	tags uint64 // of the loads that have not been delivered, even if no register wants them any more
+	// Only the live registers mean anything. Register 0, which a constant names, stays 0.
 	regs []value
+
+	// The anchor is an earlier state of the current call of Next, by which it sees a spin.
+	anchorPC int
+	anchor   []value // the live registers
+	packed   []byte
 }
 
-func (f *frame) get(a operand) value {
-	if a.reg == 0 {
-		return whole(a.n)
+func (x *context) start(wave *code) {
+	x.wave, x.pc, x.tags, x.regs = wave, 0, 0, resized(x.regs, wave.registers)
+	for _, reg := range wave.live[0] {
+		x.regs[reg].setCell(cell{})
 	}
-	return f.regs[a.reg]
 }
 
-// pack keeps only live registers, so states that will behave alike are equal.
-func (r *Routine) pack(f *frame) string {
-	b := binary.AppendUvarint(make([]byte, 0, 64), uint64(f.pc))
-	b = binary.AppendUvarint(b, f.tags)
+func (x *context) cell(a *operand) cell {
+	if a.reg == 0 {
+		return cell{n: a.n}
+	}
+	return x.regs[a.reg].cell
+}
+
+// State implements gpu.Context. It keeps only live registers, so states that will behave alike are equal.
+func (x *context) State() string {
+	b := binary.AppendUvarint(binary.AppendUvarint(x.packed[:0], uint64(x.pc)), x.tags)
 	put := func(c cell) {
 		if b = append(binary.AppendVarint(b, c.n), c.pending); c.pending != 0 {
 			b = append(b, byte(c.dtype))
 		}
 	}
-	for _, reg := range r.live[f.pc] {
-		v := f.regs[reg]
-		if v.elems == nil {
+	for _, reg := range x.wave.live[x.pc] {
+		v := &x.regs[reg]
+		if !v.vector {
 			b = append(b, 0)
 			put(v.cell)
 			continue
@@ -61,61 +103,39 @@ func (r *Routine) pack(f *frame) string {
 			put(c)
 		}
 	}
+	x.packed = b
 	return string(b)
 }
 
-func (r *Routine) unpack(state string) *frame {
-	f := &frame{regs: make([]value, r.registers)}
+// unpack takes a context that has just started to a packed state.
+func (x *context) unpack(state string) {
 	if state == "" {
-		return f
+		return
 	}
-	b := []byte(state)
+	x.packed = append(x.packed[:0], state...)
+	b := x.packed
 	unsigned := func() uint64 {
-		x, n := binary.Uvarint(b)
+		u, n := binary.Uvarint(b)
 		b = b[n:]
-		return x
+		return u
 	}
 	take := func() cell {
-		x, n := binary.Varint(b)
-		c := cell{n: x, pending: b[n]}
+		i, n := binary.Varint(b)
+		c := cell{n: i, pending: b[n]}
 		if b = b[n+1:]; c.pending != 0 {
 			c.dtype, b = num.DType(b[0]), b[1:]
 		}
 		return c
 	}
-	f.pc, f.tags = int(unsigned()), unsigned()
-	for _, reg := range r.live[f.pc] {
-		v, length := &f.regs[reg], unsigned()
+	x.pc, x.tags = int(unsigned()), unsigned()
+	for _, reg := range x.wave.live[x.pc] {
+		v, length := &x.regs[reg], unsigned()
 		if length == 0 {
-			v.cell = take()
+			v.setCell(take())
 			continue
 		}
-		v.elems = make([]cell, length-1)
-		for i := range v.elems {
+		for i := range v.setVector(int(length - 1)) {
 			v.elems[i] = take()
 		}
 	}
-	return f
-}
-
-// Deliver implements gpu.Code.
-func (r *Routine) Deliver(state string, tag int, data []byte) string {
-	if tag < 0 {
-		return state
-	}
-	f := r.unpack(state)
-	f.tags &^= 1 << tag
-	fill := func(c *cell) {
-		if int(c.pending) == tag+1 {
-			*c = cell{n: c.dtype.DecodeInt(data[int(c.n)*c.dtype.Size():])}
-		}
-	}
-	for _, reg := range r.live[f.pc] {
-		v := &f.regs[reg]
-		fill(&v.cell)
-		for i := range v.elems {
-			fill(&v.elems[i])
-		}
-	}
-	return r.pack(f)
 }
