@@ -2,6 +2,7 @@ package proto
 
 import (
 	"encoding/binary"
+	"sync/atomic"
 
 	"github.com/collsim/collsim/internal/code/script"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -22,12 +23,12 @@ type expander struct {
 	sites   map[site]int
 	sources []gpu.Source
 
-	// The call that was last emitted, plus one, and its instructions. So one program serves one search at a time.
-	emitted int
-	instrs  []script.Instr
+	// spare is the context that the last Next worked in, with the call that it emitted. A goroutine takes it away
+	// while it uses it.
+	spare atomic.Pointer[waveContext]
 }
 
-// A wave is one of a group's waves. It implements gpu.Code.
+// A wave is one of a group's waves. It implements gpu.InPlace.
 type wave struct {
 	*expander
 	index int
@@ -38,193 +39,115 @@ type cursor struct {
 	call, instr  int
 	round, phase int // within the instruction
 	register     int
-	data         string
+	data         []byte
 }
 
-func parseCursor(state string) (c cursor) {
-	for _, field := range []*int{&c.call, &c.instr, &c.round, &c.phase, &c.register} {
+func (c *cursor) fields() [5]*int {
+	return [...]*int{&c.call, &c.instr, &c.round, &c.phase, &c.register}
+}
+
+func (c *cursor) parse(state string) {
+	for _, field := range c.fields() {
 		x, n := binary.Uvarint([]byte(state[:min(len(state), binary.MaxVarintLen64)]))
 		*field, state = int(x), state[n:]
 	}
-	c.data = state
-	return c
+	c.data = append(c.data[:0], state...)
 }
 
-func (c cursor) String() string {
-	var head []byte
-	for _, field := range []int{c.call, c.instr, c.round, c.phase, c.register} {
-		head = binary.AppendUvarint(head, uint64(field))
+// State implements gpu.Context.
+func (c *cursor) State() string {
+	head := make([]byte, 0, 32)
+	for _, field := range c.fields() {
+		head = binary.AppendUvarint(head, uint64(*field))
 	}
-	return string(head) + c.data
+	return string(head) + string(c.data)
 }
 
 // Deliver needs no tag: results come in order, and are only looked at after the last.
+func (c *cursor) Deliver(_ int, data []byte) { c.data = append(c.data, data...) }
+
 func (wave) Deliver(state string, _ int, data []byte) string { return state + string(data) }
 
-func (w wave) Next(state string) (gpu.Op, string) {
-	for c := parseCursor(state); c.call < w.group.Calls; c = (cursor{call: c.call + 1}) {
-		for instrs := w.instructions(c.call); c.instr < len(instrs); c = (cursor{call: c.call, instr: c.instr + 1, register: c.register}) {
-			if in := &instrs[c.instr]; w.plays(in.Role) && (in.When == 0 || in.When&uint64(c.register) != 0) {
-				if op, ok := w.expand(in, &c); ok {
-					c.phase++
-					return op, c.String()
-				}
-			}
-		}
+func (w wave) Next(state string) (op gpu.Op, next string) {
+	c := w.spare.Swap(nil)
+	if c == nil {
+		c = &waveContext{}
 	}
-	return gpu.Op{Kind: gpu.End, Site: -1}, state
+	c.wave = w
+	c.parse(state)
+	if c.Next(&op); op.Kind != gpu.End {
+		state = c.State()
+	}
+	w.spare.Store(c)
+	return op, state
 }
 
-func (e *expander) instructions(call int) []script.Instr {
-	if e.emitted != call+1 {
-		e.emitted, e.instrs = call+1, e.group.Emit(call, e.instrs[:0])
+func (w wave) Start(spent gpu.Context) gpu.Context {
+	c, ok := spent.(*waveContext)
+	if !ok {
+		c = &waveContext{}
 	}
-	return e.instrs
+	c.wave, c.cursor, c.emitted = w, cursor{data: c.data[:0]}, 0
+	return c
 }
 
 func (w wave) plays(role script.Role) bool {
 	return role == script.Every || role == script.First && w.index == 0 || role == script.Last && w.index == w.group.Waves-1
 }
 
-// expand returns the operation at a cursor, or false if the instruction is over.
-func (w wave) expand(in *script.Instr, c *cursor) (gpu.Op, bool) {
-	switch in.Kind {
-	case script.Bulk:
-		return w.bulk(in, c)
-	case script.Await:
-		return w.await(in, c)
-	}
-	ops := operations(in, uint64(c.register))
-	if c.phase == len(ops) {
-		if in.Kind == script.Read {
-			c.register = int(binary.LittleEndian.Uint64([]byte(c.data)))
+// A waveContext is a wave on its way. All but its wave and its cursor only saves work.
+type waveContext struct {
+	wave wave
+	cursor
+
+	emitted int // the call whose instructions are in instrs, plus one
+	instrs  []script.Instr
+	// steps are those of the share at an offset of the move shared, which is among instrs.
+	shared     *script.Instr
+	offset     int64
+	steps      []shareStep
+	firstStore int
+
+	flags                 map[flagsKey][]bool
+	wire, payload, result []byte
+}
+
+// Next implements gpu.Context.
+func (c *waveContext) Next(op *gpu.Op) {
+	for group := c.wave.group; c.call < group.Calls; c.cursor = (cursor{call: c.call + 1, data: c.data[:0]}) {
+		if c.emitted != c.call+1 {
+			c.emitted, c.instrs, c.shared = c.call+1, group.Emit(c.call, c.instrs[:0]), nil
 		}
-		return gpu.Op{}, false
+		for ; c.instr < len(c.instrs); c.instr, c.round, c.phase, c.data = c.instr+1, 0, 0, c.data[:0] {
+			in := &c.instrs[c.instr]
+			if c.wave.plays(in.Role) && (in.When == 0 || in.When&uint64(c.register) != 0) && c.expand(in, op) {
+				c.phase++
+				return
+			}
+		}
 	}
-	op := ops[c.phase]
-	op.Site = w.sites[siteOf(in.Step, &op)]
+	restart(op, gpu.End)
+	op.Site = -1
+}
+
+// expand sets op to the operation at the cursor, or returns false if the instruction is over.
+func (c *waveContext) expand(in *script.Instr, op *gpu.Op) bool {
+	const loaded = 2 // the phase after a load and its use
+	switch {
+	case in.Kind == script.Bulk:
+		return c.bulk(in, op)
+	case in.Kind == script.Read && c.phase == loaded:
+		c.register = int(binary.LittleEndian.Uint64(c.data))
+	case in.Kind == script.Await && c.phase == loaded && binary.LittleEndian.Uint64(c.data) < in.Value:
+		c.phase, c.data = 0, c.data[:0] // the value is dropped, so every turn has the same states
+	}
+	if !operation(op, in, c.phase, uint64(c.register)) {
+		return false
+	}
+	at := siteOf(in.Step, op)
 	if op.Kind == gpu.Use {
-		op.Site = w.sites[siteOf(in.Step, &ops[0])]
+		at = site{step: in.Step, kind: gpu.Load, scope: in.Scope, buffer: in.Cell.Buffer()}
 	}
-	return op, true
-}
-
-// await loops over a load and its use. It drops each value, so every turn has the same states.
-func (w wave) await(in *script.Instr, c *cursor) (gpu.Op, bool) {
-	const load, use, test = 0, 1, 2
-	if c.phase == test {
-		if binary.LittleEndian.Uint64([]byte(c.data)) >= in.Value {
-			return gpu.Op{}, false
-		}
-		c.phase, c.data = load, ""
-	}
-	op := operations(in, 0)[0]
-	op.Site = w.sites[siteOf(in.Step, &op)]
-	if c.phase == use {
-		op = gpu.Op{Kind: gpu.Use, Site: op.Site}
-	}
-	return op, true
-}
-
-// bulk goes through a move in rounds, in each of which the waves take adjacent shares.
-func (w wave) bulk(in *script.Instr, c *cursor) (gpu.Op, bool) {
-	for ; ; c.round, c.phase = c.round+1, 0 {
-		offset := w.shareAt(in, c.round)
-		if offset >= in.Move.Bytes {
-			return gpu.Op{}, false
-		}
-		bytes := min(w.waveBytes, in.Move.Bytes-offset)
-		steps, firstStore := w.share(in, offset, bytes)
-		if c.phase == len(steps) {
-			continue
-		}
-		if c.phase == firstStore {
-			c.data = string(w.compute(&in.Move, bytes, c.data))
-		}
-		s := steps[c.phase]
-		switch s.op.Kind {
-		case gpu.Load:
-			if s.op.Flags = s.cut.flags(s.ref.Lines); s.op.Flags != nil {
-				s.op.Data = s.cut.gather(pack(s.ref.Lines, make([]byte, bytes), s.ref.Flag))
-			}
-		case gpu.Store:
-			s.op.Data = s.cut.gather(pack(s.ref.Lines, []byte(c.data), s.ref.Flag))
-		}
-		if c.phase == len(steps)-1 {
-			c.data = ""
-		}
-		s.op.Site = w.sites[s.site]
-		return s.op, true
-	}
-}
-
-// shareAt returns where the wave's share of a move begins in a round.
-func (w wave) shareAt(in *script.Instr, round int) int64 {
-	if in.Role != script.Every {
-		return int64(round) * w.waveBytes
-	}
-	return int64(round*w.group.Waves+w.index) * w.waveBytes
-}
-
-// A shareStep is one operation on a share, still without its data.
-type shareStep struct {
-	op   gpu.Op
-	site site
-	ref  *script.Ref
-	cut  cut
-}
-
-// share lists the operations on one share: all the loads, their use, and then the stores.
-func (e *expander) share(in *script.Instr, offset, bytes int64) (steps []shareStep, firstStore int) {
-	m := &in.Move
-	add := func(kind gpu.OpKind, ref *script.Ref) {
-		for _, c := range cuts(ref, bytes, e.accessBytes) {
-			if kind == gpu.Store && ref.Release && c.high {
-				for _, op := range e.dialect.release {
-					steps = append(steps, shareStep{op: op, site: siteOf(in.Step, &op)})
-				}
-			}
-			op := gpu.Op{Kind: kind, Scope: ref.Scope, NT: ref.NT, Spans: c.at(ref.Addr + gpu.Addr(ref.Lines.Locate(offset)))}
-			if kind == gpu.Load {
-				op.Tag = len(steps)
-			}
-			steps = append(steps, shareStep{op, siteOf(in.Step, &op), ref, c})
-		}
-	}
-	for i := range m.NSrcs {
-		add(gpu.Load, &m.Srcs[i])
-	}
-	if last := len(steps) - 1; last >= 0 {
-		steps = append(steps, shareStep{op: gpu.Op{Kind: gpu.Use, Tag: last}, site: steps[last].site})
-	}
-	firstStore = len(steps)
-	for i := range m.NDsts {
-		add(gpu.Store, &m.Dsts[i])
-	}
-	return steps, firstStore
-}
-
-// compute reduces what a share's loads returned.
-func (e *expander) compute(m *script.Move, bytes int64, loaded string) []byte {
-	result := make([]byte, bytes)
-	for i := range m.NSrcs {
-		ref := &m.Srcs[i]
-		wire := make([]byte, extent(ref.Lines, bytes))
-		for _, c := range cuts(ref, bytes, e.accessBytes) {
-			loaded = c.scatter(wire, loaded)
-		}
-		payload := unpack(ref.Lines, wire, bytes)
-		if ref.Term {
-			e.arithmetic.Scale(payload)
-		}
-		if i == 0 {
-			result = payload
-		} else {
-			e.arithmetic.Combine(result, payload)
-		}
-	}
-	if m.Completes {
-		e.arithmetic.Complete(result)
-	}
-	return result
+	op.Site = c.wave.sites[at]
+	return true
 }

@@ -35,17 +35,19 @@ func (e *expander) numberSites() {
 		}
 	}
 	var instrs []script.Instr
+	var steps []shareStep
+	var op gpu.Op
 	for call := range e.group.Calls {
 		instrs = e.group.Emit(call, instrs[:0])
 		for i := range instrs {
 			in := &instrs[i]
 			if in.Kind != script.Bulk {
-				for _, op := range operations(in, 0) {
-					add(siteOf(in.Step, &op))
+				for op := range operations(in, &op) {
+					add(siteOf(in.Step, op))
 				}
 				continue
 			}
-			steps, _ := e.share(in, 0, min(e.waveBytes, in.Move.Bytes))
+			steps, _ = e.share(steps[:0], in, 0, min(e.waveBytes, in.Move.Bytes))
 			for _, s := range steps {
 				add(s.site)
 			}
@@ -137,18 +139,18 @@ func (w wave) list() []string {
 				continue
 			}
 			if in.Kind != script.Bulk {
-				for _, op := range operations(&in, 0) {
+				for op := range operations(&in, &gpu.Op{}) {
 					if op.Kind != gpu.Use {
-						add(w.spellSingle(&in, &op), in.Step)
+						add(w.spellSingle(&in, op), in.Step)
 					}
 				}
 				continue
 			}
 			for round := 0; w.shareAt(&in, round) < in.Move.Bytes; round++ {
 				at := w.shareAt(&in, round)
-				share, _ := w.share(&in, at, min(w.waveBytes, in.Move.Bytes-at))
+				share, _ := w.share(nil, &in, at, min(w.waveBytes, in.Move.Bytes-at))
 				for _, s := range share {
-					if s.op.Kind != gpu.Use {
+					if s.kind != gpu.Use {
 						add(w.spellShare(s), in.Step)
 					}
 				}
@@ -192,7 +194,8 @@ func (e *expander) spellShare(s shareStep) string {
 	if s.ref == nil {
 		return e.spell(s.site, "")
 	}
-	first, last := s.op.Spans[0], s.op.Spans[len(s.op.Spans)-1]
+	spans := s.cut.at(nil, s.base)
+	first, last := spans[0], spans[len(spans)-1]
 	where := fmt.Sprintf(" bytes %d:%d", first.Addr.Offset(), last.Addr.Offset()+int64(last.Len))
 	switch {
 	case s.cut.high:
@@ -204,7 +207,7 @@ func (e *expander) spellShare(s shareStep) string {
 	switch {
 	case s.cut.flags(s.ref.Lines) == nil:
 		return text
-	case s.op.Kind == gpu.Load:
+	case s.kind == gpu.Load:
 		return fmt.Sprintf("%s until flags are %d", text, flagValue(s.ref))
 	}
 	return fmt.Sprintf("%s with flags %d", text, flagValue(s.ref))

@@ -81,7 +81,7 @@ func llHistory(s *shape, sender *Policy) []byte {
 	// Eight in a row cover every slot, so anything earlier than the last eight is overwritten.
 	step := nextCleanup(s.firstStep - min(s.firstStep, period))
 	for ; step < s.firstStep; step = nextCleanup(step + 1) {
-		copy(fifo[s.slot(step):], pack(s.lines, make([]byte, s.slotBytes), step+1))
+		copy(fifo[s.slot(step):], blank(nil, s.lines, s.slotBytes, step+1))
 	}
 	return fifo
 }

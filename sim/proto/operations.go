@@ -2,70 +2,106 @@ package proto
 
 import (
 	"encoding/binary"
+	"iter"
 
 	"github.com/collsim/collsim/internal/code/script"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
-// operations returns those of an instruction that is not a bulk move.
-func operations(in *script.Instr, register uint64) []gpu.Op {
-	op := gpu.Op{Scope: in.Scope}
-	cell := []gpu.Span{{Addr: in.Cell, Len: counterBytes}}
-	update := func(rmw gpu.RMW, operand uint64) {
-		op.Kind, op.RMW, op.Spans, op.Data = gpu.Atomic, rmw, cell, word(operand)
-	}
-	switch in.Kind {
-	case script.Await, script.Read:
-		op.Kind, op.Spans = gpu.Load, cell
-		return []gpu.Op{op, {Kind: gpu.Use}}
-	case script.Post:
-		op.Kind, op.Spans, op.Data = gpu.Store, cell, word(in.Value)
-	case script.Signal:
-		update(gpu.Add, 1)
-	case script.Mark:
-		update(gpu.Or, in.Value)
-	case script.Unmark:
-		update(gpu.And, ^register)
-	case script.Wait:
-		op.Kind, op.Loads, op.Stores = gpu.Wait, in.Loads, in.Stores
-	case script.NICWrite:
-		return nicWrite(in)
-	case script.NICRead:
-		op = gpu.Op{Kind: gpu.NICRead, Unit: in.Unit, Spans: []gpu.Span{{Addr: in.Cell, Len: 1}}}
-	case script.SDMACopy:
-		op = gpu.Op{Kind: gpu.SDMACopy, Unit: in.Unit, Spans: copySpans(&in.Move)}
-	default:
-		op.Unit = in.Unit
-		op.Kind = map[script.Kind]gpu.OpKind{
-			script.Barrier: gpu.Barrier, script.Writeback: gpu.Writeback, script.Invalidate: gpu.Invalidate,
-			script.HDPFlush: gpu.HDPFlush, script.NICWait: gpu.NICWait, script.SDMAQuiet: gpu.SDMAQuiet,
-		}[in.Kind]
-	}
-	return []gpu.Op{op}
+// restart makes op a bare instruction, and keeps the memory of its spans and data.
+func restart(op *gpu.Op, kind gpu.OpKind) {
+	*op = gpu.Op{Kind: kind, Spans: op.Spans[:0], Data: op.Data[:0]}
 }
 
-func word(x uint64) []byte { return binary.LittleEndian.AppendUint64(nil, x) }
+// operations yields all those of an instruction that is not a bulk move. Each is overwritten by the next.
+func operations(in *script.Instr, op *gpu.Op) iter.Seq[*gpu.Op] {
+	return func(yield func(*gpu.Op) bool) {
+		for phase := 0; operation(op, in, phase, 0) && yield(op); {
+			phase++
+		}
+	}
+}
 
-func copySpans(m *script.Move) []gpu.Span {
+// operation sets op to one of those of an instruction that is not a bulk move, or returns false after the last.
+func operation(op *gpu.Op, in *script.Instr, phase int, register uint64) bool {
+	switch {
+	case in.Kind == script.NICWrite:
+		return nicWrite(op, in, phase)
+	case phase == 1 && (in.Kind == script.Await || in.Kind == script.Read):
+		restart(op, gpu.Use)
+		return true
+	case phase > 0:
+		return false
+	}
+	restart(op, kinds[in.Kind])
+	op.Scope = in.Scope
+	switch in.Kind {
+	case script.Await, script.Read:
+		op.Spans = append(op.Spans, gpu.Span{Addr: in.Cell, Len: counterBytes})
+	case script.Post:
+		writeCell(op, in.Cell, in.Value)
+	case script.Signal:
+		op.RMW = gpu.Add
+		writeCell(op, in.Cell, 1)
+	case script.Mark:
+		op.RMW = gpu.Or
+		writeCell(op, in.Cell, in.Value)
+	case script.Unmark:
+		op.RMW = gpu.And
+		writeCell(op, in.Cell, ^register)
+	case script.Wait:
+		op.Loads, op.Stores = in.Loads, in.Stores
+	case script.NICRead:
+		op.Unit, op.Spans = in.Unit, append(op.Spans, gpu.Span{Addr: in.Cell, Len: 1})
+	case script.SDMACopy:
+		op.Unit, op.Spans = in.Unit, copySpans(op.Spans, &in.Move)
+	default:
+		op.Unit = in.Unit
+	}
+	return true
+}
+
+// kinds gives the first operation of each instruction.
+var kinds = [...]gpu.OpKind{
+	script.Await: gpu.Load, script.Read: gpu.Load, script.Post: gpu.Store,
+	script.Signal: gpu.Atomic, script.Mark: gpu.Atomic, script.Unmark: gpu.Atomic,
+	script.Wait: gpu.Wait, script.Barrier: gpu.Barrier, script.Writeback: gpu.Writeback, script.Invalidate: gpu.Invalidate,
+	script.HDPFlush: gpu.HDPFlush, script.NICRead: gpu.NICRead, script.NICWait: gpu.NICWait,
+	script.SDMACopy: gpu.SDMACopy, script.SDMAQuiet: gpu.SDMAQuiet,
+}
+
+func writeCell(op *gpu.Op, cell gpu.Addr, x uint64) {
+	op.Spans, op.Data = append(op.Spans, gpu.Span{Addr: cell, Len: counterBytes}), binary.LittleEndian.AppendUint64(op.Data, x)
+}
+
+func copySpans(to []gpu.Span, m *script.Move) []gpu.Span {
 	length := int(m.Dsts[0].Lines.Wire(m.Bytes))
-	return []gpu.Span{{Addr: m.Dsts[0].Addr, Len: length}, {Addr: m.Srcs[0].Addr, Len: length}}
+	return append(to, gpu.Span{Addr: m.Dsts[0].Addr, Len: length}, gpu.Span{Addr: m.Srcs[0].Addr, Len: length})
 }
 
 // nicWrite checks the source's flags, posts the write, and tells the far end to expect it.
-func nicWrite(in *script.Instr) (ops []gpu.Op) {
+func nicWrite(op *gpu.Op, in *script.Instr, phase int) bool {
+	const check, write, tell = 0, 1, 2
 	m, src := &in.Move, &in.Move.Srcs[0]
-	spans := copySpans(m)
-	if m.Bytes > 0 && src.Lines.Flags > 0 {
-		whole := cut{spans: []gpu.Span{{Len: spans[1].Len}}}
-		ops = append(ops, gpu.Op{
-			Kind: gpu.Load, Spans: spans[1:], Flags: whole.flags(src.Lines), Data: pack(src.Lines, make([]byte, m.Bytes), src.Flag),
-		})
+	if m.Bytes == 0 {
+		phase += tell
+	} else if src.Lines.Flags == 0 {
+		phase += write
 	}
-	if m.Bytes > 0 {
-		ops = append(ops, gpu.Op{Kind: gpu.NICWrite, Unit: in.Unit, Relaxed: in.Relaxed, Spans: spans})
+	switch {
+	case phase == check:
+		length := m.Dsts[0].Lines.Wire(m.Bytes)
+		restart(op, gpu.Load)
+		op.Spans = append(op.Spans, gpu.Span{Addr: src.Addr, Len: int(length)})
+		op.Flags, op.Data = cut{end: length}.flags(src.Lines), blank(op.Data, src.Lines, m.Bytes, src.Flag)
+	case phase == write:
+		restart(op, gpu.NICWrite)
+		op.Unit, op.Relaxed, op.Spans = in.Unit, in.Relaxed, copySpans(op.Spans, m)
+	case phase == tell && in.Cell != 0:
+		restart(op, gpu.Store)
+		writeCell(op, in.Cell, in.Value)
+	default:
+		return false
 	}
-	if in.Cell != 0 {
-		ops = append(ops, gpu.Op{Kind: gpu.Store, Spans: []gpu.Span{{Addr: in.Cell, Len: counterBytes}}, Data: word(in.Value)})
-	}
-	return ops
+	return true
 }

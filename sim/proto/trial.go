@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/collsim/collsim/internal/code/script"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -21,6 +22,7 @@ type Trial struct {
 	data    source
 	checks  []func([]byte) string // by kernel
 	outputs [][]byte
+	keeping sync.Mutex // a program's checks may be called on several goroutines
 }
 
 // Numerics compares a trial's outputs, over all ranks and launches, with the exact result.
@@ -56,6 +58,8 @@ func (c *Collective) newTrial(s shape, reduced bool) *Trial {
 		k := &t.Program.Kernels[i]
 		if t.checks = append(t.checks, k.Check); k.Check != nil {
 			k.Check = func(output []byte) string {
+				t.keeping.Lock()
+				defer t.keeping.Unlock()
 				t.outputs[i] = slices.Clone(output)
 				return ""
 			}

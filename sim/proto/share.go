@@ -1,0 +1,156 @@
+package proto
+
+import (
+	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+// bulk goes through a move in rounds, in each of which the waves take adjacent shares.
+func (c *waveContext) bulk(in *script.Instr, op *gpu.Op) bool {
+	for w := c.wave; ; c.round, c.phase = c.round+1, 0 {
+		offset := w.shareAt(in, c.round)
+		if offset >= in.Move.Bytes {
+			return false
+		}
+		bytes := min(w.waveBytes, in.Move.Bytes-offset)
+		if c.shared != in || c.offset != offset {
+			c.shared, c.offset = in, offset
+			c.steps, c.firstStore = w.share(c.steps[:0], in, offset, bytes)
+		}
+		if c.phase == len(c.steps) {
+			continue
+		}
+		if c.phase == c.firstStore {
+			c.compute(&in.Move, bytes)
+		}
+		s := &c.steps[c.phase]
+		s.begin(op)
+		switch op.Kind {
+		case gpu.Load:
+			if op.Flags = c.flagsOf(s); op.Flags != nil {
+				c.wire = blank(c.wire, s.ref.Lines, bytes, s.ref.Flag)
+				op.Data = s.cut.gather(op.Data, c.wire)
+			}
+		case gpu.Store:
+			c.wire = pack(c.wire, s.ref.Lines, c.data, s.ref.Flag)
+			op.Data = s.cut.gather(op.Data, c.wire)
+		}
+		if c.phase == len(c.steps)-1 {
+			c.data = c.data[:0]
+		}
+		op.Site = w.sites[s.site]
+		return true
+	}
+}
+
+type flagsKey struct {
+	lines script.Lines
+	cut   cut
+}
+
+// flagsOf returns a load's flags. Many operations share them, and nothing changes them.
+func (c *waveContext) flagsOf(s *shareStep) []bool {
+	if s.ref.Lines.Flags == 0 {
+		return nil
+	}
+	key := flagsKey{s.ref.Lines, s.cut}
+	marks, ok := c.flags[key]
+	if !ok {
+		if c.flags == nil {
+			c.flags = map[flagsKey][]bool{}
+		}
+		marks = s.cut.flags(s.ref.Lines)
+		c.flags[key] = marks
+	}
+	return marks
+}
+
+// shareAt returns where the wave's share of a move begins in a round.
+func (w wave) shareAt(in *script.Instr, round int) int64 {
+	if in.Role != script.Every {
+		return int64(round) * w.waveBytes
+	}
+	return int64(round*w.group.Waves+w.index) * w.waveBytes
+}
+
+// A shareStep is one operation on a share: an access, a use, or an instruction of a release.
+type shareStep struct {
+	site site // a use has that of the last load
+	kind gpu.OpKind
+	tag  int
+	// An access covers a cut of the share of ref that starts at base.
+	ref     *script.Ref
+	base    gpu.Addr
+	cut     cut
+	release *gpu.Op
+}
+
+// begin sets op to the step's operation, still without its data.
+func (s *shareStep) begin(op *gpu.Op) {
+	restart(op, s.kind)
+	switch op.Tag = s.tag; {
+	case s.ref != nil:
+		op.Scope, op.NT, op.Spans = s.ref.Scope, s.ref.NT, s.cut.at(op.Spans, s.base)
+	case s.release != nil:
+		spans, data := op.Spans, op.Data
+		*op = *s.release
+		op.Spans, op.Data = spans, data
+	}
+}
+
+// share lists the operations on one share, in the memory of steps: all the loads, their use, and then the stores.
+func (e *expander) share(steps []shareStep, in *script.Instr, offset, bytes int64) (_ []shareStep, firstStore int) {
+	m := &in.Move
+	add := func(kind gpu.OpKind, ref *script.Ref) {
+		base := ref.Addr + gpu.Addr(ref.Lines.Locate(offset))
+		for c := range cuts(ref, bytes, e.accessBytes) {
+			if kind == gpu.Store && ref.Release && c.high {
+				for i := range e.dialect.release {
+					op := &e.dialect.release[i]
+					steps = append(steps, shareStep{site: siteOf(in.Step, op), kind: op.Kind, release: op})
+				}
+			}
+			s := shareStep{site: site{in.Step, kind, ref.Scope, ref.NT, base.Buffer()}, kind: kind, ref: ref, base: base, cut: c}
+			if kind == gpu.Load {
+				s.tag = len(steps)
+			}
+			steps = append(steps, s)
+		}
+	}
+	for i := range m.NSrcs {
+		add(gpu.Load, &m.Srcs[i])
+	}
+	if last := len(steps) - 1; last >= 0 {
+		steps = append(steps, shareStep{site: steps[last].site, kind: gpu.Use, tag: last})
+	}
+	firstStore = len(steps)
+	for i := range m.NDsts {
+		add(gpu.Store, &m.Dsts[i])
+	}
+	return steps, firstStore
+}
+
+// compute replaces what a share's loads returned by its reduction.
+func (c *waveContext) compute(m *script.Move, bytes int64) {
+	loaded, arithmetic := c.data, c.wave.arithmetic
+	c.result, c.payload = zeroed(c.result, bytes), zeroed(c.payload, bytes)
+	for i := range m.NSrcs {
+		ref := &m.Srcs[i]
+		c.wire = zeroed(c.wire, extent(ref.Lines, bytes))
+		for cut := range cuts(ref, bytes, c.wave.accessBytes) {
+			loaded = cut.scatter(c.wire, loaded)
+		}
+		if unpack(c.payload, ref.Lines, c.wire); ref.Term {
+			arithmetic.Scale(c.payload)
+		}
+		if i == 0 {
+			copy(c.result, c.payload)
+		} else {
+			arithmetic.Combine(c.result, c.payload)
+		}
+	}
+	if m.Completes {
+		arithmetic.Complete(c.result)
+	}
+	c.data = append(c.data[:0], c.result...)
+}
