@@ -147,7 +147,7 @@ func (f *benchFlags) prepare(cmd *cobra.Command, input *inputFlags, arg string, 
 	var changes scenario.Changes
 	set := func(flag, key, value string) {
 		pos := diag.Pos{File: "--" + flag}
-		changes = append(changes, decode.Field{Key: key, Pos: pos, Value: &decode.Node{Kind: decode.Scalar, Pos: pos, Text: value}})
+		changes = append(changes, decode.Field{Key: key, Pos: pos, Value: &decode.Value{Kind: decode.Scalar, Pos: pos, Text: value}})
 	}
 	for _, pair := range [][2]string{{"iters", "launches"}, {"datatype", "dtype"}, {"op", "reduce"}, {"root", "root"}} {
 		if flag := cmd.Flags().Lookup(pair[0]); flag.Changed {

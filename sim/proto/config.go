@@ -13,7 +13,7 @@ import (
 	"github.com/collsim/collsim/internal/num"
 )
 
-// Config is the part of a scenario that describes a collective. Start from DefaultConfig.
+// Config is what a scenario says of a collective. Start from DefaultConfig.
 type Config struct {
 	Collective Params `key:"collective"`
 	Memory     Memory `key:"memory"`
@@ -67,7 +67,7 @@ func (Env) Spell(name string) string { return strings.ToUpper(strings.ReplaceAll
 // Size is a number of bytes. As in rccl-tests, K, M and G are powers of 1024, however they are spelled.
 type Size int64
 
-const sizeUnits = "KMGT"
+const sizeSuffixes = "KMGT"
 
 // UnmarshalText reads 4096, 0x1000, 4K, 4 KB, 4KiB or 1.5M, in any letter case.
 func (s *Size) UnmarshalText(text []byte) error {
@@ -77,11 +77,11 @@ func (s *Size) UnmarshalText(text []byte) error {
 	} else if number, ok := strings.CutSuffix(upper, "BYTES"); ok {
 		upper = number + "B"
 	}
-	digits := strings.TrimRight(upper, sizeUnits+"IB")
-	unit, scale := upper[len(digits):], 1.0
-	if unit != "" {
-		if i := strings.IndexByte(sizeUnits, unit[0]); i >= 0 {
-			unit, scale = strings.Replace(unit[1:], "IB", "B", 1), math.Ldexp(1, 10*(i+1))
+	digits := strings.TrimRight(upper, sizeSuffixes+"IB")
+	suffix, scale := upper[len(digits):], 1.0
+	if suffix != "" {
+		if i := strings.IndexByte(sizeSuffixes, suffix[0]); i >= 0 {
+			suffix, scale = strings.Replace(suffix[1:], "IB", "B", 1), math.Ldexp(1, 10*(i+1))
 		}
 	}
 	digits = strings.TrimSpace(digits)
@@ -91,7 +91,7 @@ func (s *Size) UnmarshalText(text []byte) error {
 	x, err := strconv.ParseFloat(digits, 64)
 	x *= scale
 	switch {
-	case err != nil || unit != "" && unit != "B" || x < 0 || x != math.Trunc(x):
+	case err != nil || suffix != "" && suffix != "B" || x < 0 || x != math.Trunc(x):
 		return fmt.Errorf("%q is not a whole number of bytes, such as 4096, 4K or 1MiB", text)
 	case x > 1<<50:
 		return errors.New("the size is too large")
@@ -101,11 +101,11 @@ func (s *Size) UnmarshalText(text []byte) error {
 }
 
 func (s Size) String() string {
-	unit := ""
-	for i := 0; i < len(sizeUnits) && s != 0 && s%1024 == 0; i++ {
-		s, unit = s/1024, sizeUnits[i:i+1]+"iB"
+	suffix := ""
+	for i := 0; i < len(sizeSuffixes) && s != 0 && s%1024 == 0; i++ {
+		s, suffix = s/1024, sizeSuffixes[i:i+1]+"iB"
 	}
-	return strconv.FormatInt(int64(s), 10) + unit
+	return strconv.FormatInt(int64(s), 10) + suffix
 }
 
 // Scale is the size at which a verdict is searched.

@@ -200,15 +200,15 @@ func (d designer) terms(r num.Reduction) source {
 	}
 	switch {
 	case d.dtype.Float():
-		unit := 1.0
+		scale := 1.0
 		if r == num.Avg { // about n, so that a scaled input stays normal
-			unit = math.Ldexp(1, bits.Len64(uint64(min(n, d.exact)))-1)
+			scale = math.Ldexp(1, bits.Len64(uint64(min(n, d.exact)))-1)
 		}
 		return d.spread(func(launch, rank int, element int64) float64 {
 			if most == 0 { // so many ones would be rounded away, so they get signs
-				return unit * (2*draw(launch, rank, element, 2) - 3)
+				return scale * (2*draw(launch, rank, element, 2) - 3)
 			}
-			return unit * draw(launch, rank, element, most)
+			return scale * draw(launch, rank, element, most)
 		})
 	case most < 2:
 		// Bytes, on so many ranks that inputs which differ must wrap. That loses nothing: the reference wraps alike.

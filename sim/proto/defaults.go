@@ -2,16 +2,19 @@ package proto
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
-// A chip is what RCCL ships for one architecture.
+// A chip is what RCCL ships or tunes for one architecture. Code asks it for a choice, and never tests a name or a family.
 type chip struct {
 	barrierScope gpu.Scope
 	ll128Line    int32
 	// ll128 says that RCCL can enable LL128 at all, and ll128Default that it does so unasked on one node.
 	ll128, ll128Default bool
+	// llSends says that sends and receives may use LL, and not only Simple.
+	llSends bool
 	// wholeChunks says that on one node a ring's chunk is a single slice.
 	wholeChunks bool
 	// peerChannels is the channels for each xGMI peer. RCCL's figures are for its preset of 8 GPUs.
@@ -44,7 +47,7 @@ type limits struct {
 type observation struct {
 	ranks    int
 	treeUpTo Size // in LL
-	// flaggedBytes and simpleBytes are the least work of a channel, and cellBytes the unit in which it is dealt.
+	// flaggedBytes and simpleBytes are the least work of a channel, and cellBytes the granule in which it is dealt.
 	flaggedBytes, simpleBytes, cellBytes int64
 	mostChannels                         int64
 	// From wideFrom bytes RCCL's WarpSpeed mode has wideChannels. We give each of them a workgroup.
@@ -60,7 +63,7 @@ func chips() map[string]*chip {
 	}
 	return map[string]*chip{
 		"gfx942": {
-			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, wholeChunks: true, peerChannels: 8, mostChannels: 128,
+			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, llSends: true, wholeChunks: true, peerChannels: 8, mostChannels: 128,
 			netChannels: 8,
 			nodeLimits:  map[Op]limits{ReduceScatter: {ll: 352128, thenModel: true}},
 			netLimits: map[Op]limits{
@@ -78,7 +81,7 @@ func chips() map[string]*chip {
 			registeredLL128: userSystem,
 		},
 		"gfx950": {
-			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, wholeChunks: true, peerChannels: 16, mostChannels: 128,
+			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, llSends: true, wholeChunks: true, peerChannels: 16, mostChannels: 128,
 			// Inferred from published times: two GPUs reach the rate of four workgroups, and an all-to-all leaves LL
 			// above 64 KiB a peer.
 			searchedChannels: 4, p2pChannels: 8,
@@ -123,6 +126,18 @@ func chips() map[string]*chip {
 			registeredLL128: userNTLoad,
 		},
 	}
+}
+
+// withoutLL128 names the architectures on which RCCL never enables LL128.
+func withoutLL128() []string {
+	var names []string
+	for name, c := range chips() {
+		if !c.ll128 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // resolve replaces each auto. It looks at the chip, the protocol and registration alone: never at the memory, the

@@ -10,27 +10,29 @@ import (
 )
 
 const (
-	// fifoUnit keeps every slot of a FIFO a whole number of lines in each protocol.
-	fifoUnit      = 4096
+	// fifoGranule keeps every slot of a FIFO a whole number of lines in each protocol.
+	fifoGranule   = 4096
 	mostFIFOBytes = 1 << 30
 	mostThreads   = 1024
 )
 
-func readNumber[T int | int64](into *T, least, most, unit T) reader {
+func readNumber[T int | int64](into *T, least, most, granule T) reader {
 	return func(value string) string {
 		n, err := strconv.ParseInt(value, 0, 64)
 		switch {
-		case err == nil && n >= int64(least) && n <= int64(most) && n%int64(unit) == 0:
+		case err == nil && n >= int64(least) && n <= int64(most) && n%int64(granule) == 0:
 			*into = T(n)
 			return ""
-		case unit > 1:
-			return fmt.Sprintf("a multiple of %d, from %d to %d", unit, least, most)
+		case granule > 1:
+			return fmt.Sprintf("a multiple of %d, from %d to %d", granule, least, most)
 		}
 		return fmt.Sprintf("a whole number from %d to %d", least, most)
 	}
 }
 
-func readFIFOBytes(into *int64) reader { return readNumber(into, fifoUnit, mostFIFOBytes, fifoUnit) }
+func readFIFOBytes(into *int64) reader {
+	return readNumber(into, fifoGranule, mostFIFOBytes, fifoGranule)
+}
 
 func readThreads(into *int, waveSize int) reader {
 	return readNumber(into, waveSize, mostThreads, waveSize)
@@ -68,10 +70,10 @@ func readAllowed[T fmt.Stringer](into *map[Op][]T, all []T) reader {
 	return func(value string) string {
 		*into = map[Op][]T{}
 		var general []T
-		for part := range strings.SplitSeq(strings.TrimSuffix(value, ";"), ";") {
-			name, list, forOne := strings.Cut(part, ":")
+		for clause := range strings.SplitSeq(strings.TrimSuffix(value, ";"), ";") {
+			name, list, forOne := strings.Cut(clause, ":")
 			if !forOne {
-				list = part
+				list = clause
 			}
 			allowed := selectNamed(list, all)
 			if len(allowed) == 0 {

@@ -167,7 +167,7 @@ func (k *ginKernel) emit(_ int, to []script.Instr) []script.Instr {
 	return k.consume(k.announce(to, ginSent))
 }
 
-// share returns the workgroup's part of a block.
+// share returns the workgroup's portion of a block.
 func (k *ginKernel) share(buffer gpu.Addr, block int) script.Ref {
 	return script.Ref{Addr: buffer + gpu.Addr(int64(block)*k.blockBytes+k.ch.offset)}
 }

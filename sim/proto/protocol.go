@@ -36,7 +36,7 @@ type port struct {
 	users            [][]userBuffers // by launch and rank
 }
 
-// A slice is the part of a call that one wait and one post cover.
+// A slice is as much of a call as one wait and one post cover.
 type slice struct {
 	*port
 	primitive
@@ -70,7 +70,7 @@ func (s *slice) fifoRef(way script.Ref, end *endpoint, step uint64) script.Ref {
 	return way
 }
 
-// userRef returns the slice's part of a user buffer.
+// userRef returns the slice's bytes of a user buffer.
 func (s *slice) userRef(way script.Ref, at gpu.Addr) script.Ref {
 	way.Addr, way.Lines = at, s.shape.user
 	return way

@@ -187,15 +187,15 @@ func (c *Collective) shorten(s *shape, want survey) {
 
 // describe puts a shape into a line.
 func (c *Collective) describe(s *shape) string {
-	parts := []string{
+	phrases := []string{
 		count(len(c.gpus), "rank", "ranks"), count(s.channels, "channel", "channels"), count(c.wavesOf(s), "wave", "waves"),
 		count(s.launches, "launch", "launches"),
 	}
 	if c.params.Protocol == GIN {
-		return strings.Join(append(parts, describeShares(s)), ", ")
+		return strings.Join(append(phrases, describeShares(s)), ", ")
 	}
 	v := c.survey(s)
-	parts = append(parts, fmt.Sprintf("%d B in chunks of %d B", s.blockBytes, min(s.chunkBytes, s.channelBytes)),
+	phrases = append(phrases, fmt.Sprintf("%d B in chunks of %d B", s.blockBytes, min(s.chunkBytes, s.channelBytes)),
 		fmt.Sprintf("FIFOs of %d chunks", s.depth()))
 	for _, t := range []struct {
 		has  bool
@@ -208,10 +208,10 @@ func (c *Collective) describe(s *shape) string {
 		{v.wraps, "a flag wrap"},
 	} {
 		if t.has {
-			parts = append(parts, t.text)
+			phrases = append(phrases, t.text)
 		}
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(phrases, ", ")
 }
 
 // wavesOf counts the waves of a workgroup.

@@ -70,7 +70,7 @@ func ringReduceScatter() schedule {
 	}
 }
 
-// pipeline is a rank's part in a ring that is cut open before its head.
+// pipeline is a rank's role in a ring that is cut open before its head.
 func pipeline(s *shape, ch *channel, rank, head int, first, between, last primitive) []team {
 	from, to := ch.ring.neighbours(rank)
 	switch {

@@ -65,7 +65,7 @@ func (c *Collective) teams(s *shape, ch *channel, rank int) []team {
 	return all
 }
 
-// loop is a stage that runs the same primitives on each chunk of a channel's part. blocks gives the blocks of the
+// loop is a stage that runs the same primitives on each chunk of a channel's portion. blocks gives the blocks of the
 // input and of the output that the j-th of them works on.
 func loop(s *shape, ch *channel, from, to []int, turn []primitive, blocks func(j int) (src, dst int)) stage {
 	// A turn sends in its first calls and receives in its last.
@@ -112,7 +112,7 @@ type team struct {
 	stages []stage
 }
 
-// A stage is a run of calls over fixed peers. No other stage of its launch may use the same connections.
+// A stage is a sequence of calls over fixed peers. No other stage of its launch may use the same connections.
 type stage struct {
 	from, to []int // ranks
 	calls    int

@@ -20,7 +20,7 @@ type shape struct {
 	blockBytes   int64
 	channelBytes int64 // of each block; the last channel may have less
 	channels     int
-	// lanes is how many channels work on each part of a block, each in rounds of its own.
+	// lanes is how many channels work on each portion of a block, each in rounds of its own.
 	lanes int
 	// waves is those of a workgroup; teamWaves bounds those of each team in it.
 	waves, teamWaves int
@@ -71,7 +71,7 @@ func (g *geometry) sliceBytes(chunk int64, elem int) int64 {
 // startStep is the step of the first slice: a launch begins on a whole chunk.
 func (s *shape) startStep() uint64 { return uint64(roundUp(int64(s.firstStep), s.chunkSteps())) }
 
-// A channel is one workgroup on each rank, and the part of each block that they move.
+// A channel is one workgroup on each rank, and the portion of each block that they move.
 type channel struct {
 	index         int
 	offset, bytes int64
@@ -118,7 +118,7 @@ func (c *Collective) listChannels(s *shape, merge bool) []*channel {
 }
 
 // realShape sizes the collective as RCCL launches it. RCCL's own division of a buffer among channels is not
-// modelled: we assume equal parts, in which every chunk starts a cache line.
+// modelled: we assume equal portions, in which every chunk starts a cache line.
 func (c *Collective) realShape() shape {
 	p, n := &c.params, len(c.gpus)
 	input, output := c.schedule.blocks(n)

@@ -98,10 +98,10 @@ func joinBy(link gpu.Link) func(int, gpu.Device) gpu.Device {
 }
 
 func (c *Collective) cut(ranks []int, place func(int, gpu.Device) gpu.Device) *Collective {
-	part := *c
-	part.gpus, part.chips, part.policies, part.params.Fill = nil, nil, nil, nil
+	smaller := *c
+	smaller.gpus, smaller.chips, smaller.policies, smaller.params.Fill = nil, nil, nil, nil
 	if c.params.Protocol != GIN {
-		part.whole = new(c.realSurvey())
+		smaller.whole = new(c.realSurvey())
 	}
 	node, last := -1, -1
 	for i, rank := range ranks {
@@ -110,14 +110,14 @@ func (c *Collective) cut(ranks []int, place func(int, gpu.Device) gpu.Device) *C
 			node, last = node+1, d.Node
 		}
 		d.Node = node
-		part.gpus, part.chips, part.policies = append(part.gpus, d), append(part.chips, c.chips[rank]), append(part.policies, c.policies[rank])
+		smaller.gpus, smaller.chips, smaller.policies = append(smaller.gpus, d), append(smaller.chips, c.chips[rank]), append(smaller.policies, c.policies[rank])
 		if c.params.Fill != nil {
-			part.params.Fill = append(part.params.Fill, c.params.Fill[rank])
+			smaller.params.Fill = append(smaller.params.Fill, c.params.Fill[rank])
 		}
 	}
-	part.params.Root, part.real.root = 0, 0
-	part.rings = part.findRings()
-	return &part
+	smaller.params.Root, smaller.real.root = 0, 0
+	smaller.rings = smaller.findRings()
+	return &smaller
 }
 
 // Assuming returns the collective on a machine with other assumptions.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
 )
 
@@ -60,7 +59,7 @@ func (c *Collective) tune(env *environment) {
 		p.Protocol, p.Algorithm = protocols[len(protocols)-1], algorithms[0]
 	case c.bySendRecv():
 		p.Protocol, p.Algorithm = protocols[len(protocols)-1], algorithms[0]
-		if slices.Contains(protocols, LL) && c.gpus[0].Arch.Family == gpu.GFX9 &&
+		if slices.Contains(protocols, LL) && c.chips[0].llSends &&
 			c.peerBytes() <= int64(cmp.Or(p.Channels, c.channelsPerPeer()))*env.p2pLLBytes {
 			p.Protocol = LL
 		}
@@ -99,7 +98,7 @@ func (c *Collective) allowedProtocols(env *environment) []Protocol {
 	}
 	// We assume that a node with NICs matches a preset that enables LL128, as the tables of limits suggest.
 	enabled := env.forceLL128 || c.chips[0].ll128Default || c.nodes() > 1
-	if len(allowed) > 1 && (!enabled || !c.runsLL128() || c.bySendRecv()) {
+	if len(allowed) > 1 && (!enabled || !c.allowsLL128() || c.bySendRecv()) {
 		allowed = slices.DeleteFunc(allowed, func(p Protocol) bool { return p == LL128 })
 	}
 	return allowed
@@ -210,8 +209,8 @@ func (c *Collective) xgmiInNodes() bool {
 	return true
 }
 
-// runsLL128 reports whether RCCL could enable LL128 here.
-func (c *Collective) runsLL128() bool {
+// allowsLL128 reports whether RCCL could enable LL128 here.
+func (c *Collective) allowsLL128() bool {
 	return c.xgmiInNodes() && !slices.ContainsFunc(c.chips, func(chip *chip) bool { return !chip.ll128 })
 }
 

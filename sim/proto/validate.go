@@ -3,6 +3,7 @@ package proto
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -55,14 +56,15 @@ func (c *Collective) validateResolved() error {
 		return diag.Keyf("policy.fifo_store", "release-pair is LL's way to store a line, and the protocol is %s", p.Protocol).
 			WithHint("set collective.protocol to ll, or choose plain, nt or system")
 	}
-	if p.Protocol == LL128 && !c.runsLL128() {
-		c.warn("RCCL would refuse LL128 here: it needs xGMI between the ranks of a node, and is never used on gfx1201")
+	if p.Protocol == LL128 && !c.allowsLL128() {
+		c.warn("RCCL would refuse LL128 here: it needs xGMI between the ranks of a node, and is never used on %s",
+			strings.Join(withoutLL128(), " or "))
 	}
 	if p.Protocol == LL128 && c.schedule.pointToPoint {
 		c.warn("RCCL would refuse LL128 here: it sends and receives only in LL and Simple")
 	}
-	if p.Protocol == LL && c.schedule.pointToPoint && c.gpus[0].Arch.Family == gpu.GFX12 {
-		c.warn("RCCL would refuse LL here: on gfx12 it sends and receives only in Simple")
+	if p.Protocol == LL && c.schedule.pointToPoint && !c.chips[0].llSends {
+		c.warn("RCCL would refuse LL here: on %s it sends and receives only in Simple", c.gpus[0].Arch.Name)
 	}
 	if p.Protocol == GIN && !c.meshed() {
 		c.warn("RCCL would refuse gin here: it needs xGMI between all ranks")

@@ -23,8 +23,8 @@ type Arg struct {
 	Fields   []Arg
 }
 
-// DecodeNode reads a single value or a list.
-func (a *Arg) DecodeNode(n *decode.Node) error {
+// DecodeValue reads a single value or a list.
+func (a *Arg) DecodeValue(n *decode.Value) error {
 	switch {
 	case n.Kind == decode.Scalar:
 		a.Text = syntax.Text{Value: n.Text, Pos: n.TextPos}

@@ -145,7 +145,7 @@ type Ref struct {
 // The zero value is plain bytes.
 type Lines struct {
 	Size, Payload int32
-	// Flags is the number of equal parts in a line, each of which ends in a flag. With none the rest of the line is
+	// Flags is the number of equal segments in a line, each of which ends in a flag. With none the rest of the line is
 	// padding, which only the search's reduced instance has.
 	Flags int32
 	// Block, if set, is the payload after which padding fills the line, however little it holds.
@@ -160,8 +160,8 @@ func (l Lines) Locate(offset int64) int64 {
 	if block := int64(l.Block); block > 0 && offset >= block {
 		return offset/block*l.Wire(block) + l.Locate(offset%block)
 	}
-	parts := max(l.Flags, 1)
-	size, payload := int64(l.Size/parts), int64(l.Payload/parts)
+	segments := max(l.Flags, 1)
+	size, payload := int64(l.Size/segments), int64(l.Payload/segments)
 	return offset/payload*size + offset%payload
 }
 

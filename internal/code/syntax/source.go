@@ -1,4 +1,4 @@
-// Package syntax parses the pieces of Go that a scenario holds, and reports their faults by line, with hints.
+// Package syntax parses the Go that a scenario holds, and reports their faults by line, with hints.
 package syntax
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	mostText    = 1 << 20 // bytes in one piece of code
+	mostText    = 1 << 20 // bytes in one Text
 	mostNesting = 1000
 )
 
@@ -54,10 +54,10 @@ func (s *Source) Line(n int) diag.Pos {
 // Offset returns how many bytes of the text lie before p.
 func (s *Source) Offset(p token.Pos) int { return s.files.File(p).Offset(p) - s.prefix }
 
-// Pos locates a node.
+// Pos locates an expression or a statement.
 func (s *Source) Pos(n ast.Node) diag.Pos { return s.Line(s.files.PositionFor(n.Pos(), false).Line) }
 
-// Quote returns a node's text on one line.
+// Quote returns the text of an expression or a statement, on one line.
 func (s *Source) Quote(n ast.Node) string {
 	file := s.files.File(n.Pos())
 	const longest = 1000
@@ -149,7 +149,7 @@ func ParseExpr(t Text, f *Faults) (*Source, ast.Expr) {
 	return s, e
 }
 
-// tooDeep returns a node that lies more than mostNesting below root, if there is one.
+// tooDeep returns something that lies more than mostNesting below root, if there is one.
 func tooDeep(root ast.Node) (found ast.Node) {
 	ast.PreorderStack(root, nil, func(n ast.Node, above []ast.Node) bool {
 		if found == nil && len(above) > mostNesting {

@@ -184,7 +184,7 @@ func (c *emitter) tooLong() {
 		WithHint("use a loop in place of repeated calls"))
 }
 
-// quote is a node's text, without the body of a loop or branch.
+// quote is the text of an expression or a statement, without the body of a loop or branch.
 func (c *emitter) quote(n ast.Node) string {
 	switch n := n.(type) {
 	case *function:

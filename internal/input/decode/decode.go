@@ -13,7 +13,7 @@ import (
 
 // Unmarshaler is a type with a YAML form of its own.
 type Unmarshaler interface {
-	DecodeNode(n *Node) error
+	DecodeValue(n *Value) error
 }
 
 // Into fills what target points to from n, and returns all the faults that it finds.
@@ -26,10 +26,10 @@ type Unmarshaler interface {
 //
 // Three fields have a meaning when they carry no tag. Pos receives the struct's position. Name makes a slice of the
 // struct read from a mapping, in order, and receives each key. Value stands for the whole of a struct that has no keys.
-func Into(n *Node, target any) error { return Under("", n, target) }
+func Into(n *Value, target any) error { return Under("", n, target) }
 
 // Under is Into for the value of a key, which messages then name.
-func Under(key string, n *Node, target any) error {
+func Under(key string, n *Value, target any) error {
 	d := newDecoder()
 	d.value(n, reflect.ValueOf(target).Elem(), place{key: key, pos: n.Pos})
 	return errors.Join(d.errs...)
@@ -49,11 +49,11 @@ type place struct {
 	tag reflect.StructTag
 }
 
-func (p place) below(part string, pos diag.Pos, tag reflect.StructTag) place {
+func (p place) below(segment string, pos diag.Pos, tag reflect.StructTag) place {
 	if p.key != "" {
-		part = p.key + "." + part
+		segment = p.key + "." + segment
 	}
-	return place{part, pos, tag}
+	return place{segment, pos, tag}
 }
 
 func (p place) String() string {
@@ -70,7 +70,7 @@ func (d *decoder) fail(err error) {
 }
 
 // shaped reports whether n has the wanted shape. An empty list or mapping may be written as nothing.
-func (d *decoder) shaped(n *Node, want Kind, at place) bool {
+func (d *decoder) shaped(n *Value, want Kind, at place) bool {
 	if n.Kind == want || n.Kind == Null && want != Scalar {
 		return true
 	}
@@ -82,7 +82,7 @@ func (d *decoder) shaped(n *Node, want Kind, at place) bool {
 	return false
 }
 
-func (d *decoder) value(n *Node, v reflect.Value, at place) {
+func (d *decoder) value(n *Value, v reflect.Value, at place) {
 	if n == nil || len(d.errs) >= maxFaults {
 		return
 	}
@@ -92,13 +92,13 @@ func (d *decoder) value(n *Node, v reflect.Value, at place) {
 			return
 		}
 	}
-	if v.Type() == reflect.TypeFor[*Node]() {
+	if v.Type() == reflect.TypeFor[*Value]() {
 		v.Set(reflect.ValueOf(n))
 		return
 	}
 	switch target := v.Addr().Interface().(type) {
 	case Unmarshaler:
-		d.fail(target.DecodeNode(n))
+		d.fail(target.DecodeValue(n))
 		return
 	case encoding.TextUnmarshaler:
 		if d.shaped(n, Scalar, at) {
@@ -166,7 +166,7 @@ func hasUntagged(t reflect.Type, name string) bool {
 	return ok && f.Tag == ""
 }
 
-func (d *decoder) list(n *Node, v reflect.Value, at place) {
+func (d *decoder) list(n *Value, v reflect.Value, at place) {
 	if !d.shaped(n, List, at) {
 		return
 	}
@@ -178,7 +178,7 @@ func (d *decoder) list(n *Node, v reflect.Value, at place) {
 	}
 }
 
-func (d *decoder) namedList(n *Node, v reflect.Value, at place) {
+func (d *decoder) namedList(n *Value, v reflect.Value, at place) {
 	if !d.shaped(n, Map, at) {
 		return
 	}
@@ -189,7 +189,7 @@ func (d *decoder) namedList(n *Node, v reflect.Value, at place) {
 	}
 }
 
-func (d *decoder) structure(n *Node, v reflect.Value, at place) {
+func (d *decoder) structure(n *Value, v reflect.Value, at place) {
 	keys := d.keys.of(v.Type())
 	if hasUntagged(v.Type(), "Pos") {
 		pos := at.pos
@@ -247,7 +247,7 @@ func (p place) unknownKey(f Field, keys []reflect.StructField) error {
 	return e
 }
 
-func (d *decoder) mapping(n *Node, v reflect.Value, at place) {
+func (d *decoder) mapping(n *Value, v reflect.Value, at place) {
 	v.Set(reflect.MakeMap(v.Type()))
 	for _, f := range n.Fields {
 		elem := reflect.New(v.Type().Elem()).Elem()

@@ -95,7 +95,7 @@ func TestWithChangesOnePlaceOfACopy(t *testing.T) {
 		t.Fatal(err)
 	}
 	flag := diag.Pos{File: "flag"}
-	changed, err := root.With(Field{Key: "a.n.1", Pos: flag, Value: &Node{Kind: Scalar, Text: "9", Pos: flag}})
+	changed, err := root.With(Field{Key: "a.n.1", Pos: flag, Value: &Value{Kind: Scalar, Text: "9", Pos: flag}})
 	if err != nil {
 		t.Fatal(err)
 	}

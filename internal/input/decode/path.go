@@ -9,25 +9,25 @@ import (
 	"github.com/collsim/collsim/internal/diag"
 )
 
-// step goes down by one part of a dotted key. It returns nil if there is no such entry.
-func (n *Node) step(part string) (*Node, diag.Pos) {
-	if i, err := strconv.Atoi(part); err == nil && i >= 0 && i < len(n.Items) {
+// step goes down by one segment of a dotted key. It returns nil if there is no such entry.
+func (n *Value) step(segment string) (*Value, diag.Pos) {
+	if i, err := strconv.Atoi(segment); err == nil && i >= 0 && i < len(n.Items) {
 		return n.Items[i], n.Items[i].Pos
 	}
-	if i := n.field(part); i >= 0 {
+	if i := n.field(segment); i >= 0 {
 		return n.Fields[i].Value, n.Fields[i].Pos
 	}
 	return nil, diag.Pos{}
 }
 
-func (n *Node) field(key string) int {
+func (n *Value) field(key string) int {
 	return slices.IndexFunc(n.Fields, func(f Field) bool { return f.Key == key })
 }
 
 // Get returns the value of a dotted key, or nil.
-func (n *Node) Get(key string) *Node {
-	for part := range strings.SplitSeq(key, ".") {
-		if n, _ = n.step(part); n == nil {
+func (n *Value) Get(key string) *Value {
+	for segment := range strings.SplitSeq(key, ".") {
+		if n, _ = n.step(segment); n == nil {
 			return nil
 		}
 	}
@@ -35,10 +35,10 @@ func (n *Node) Get(key string) *Node {
 }
 
 // Where returns the position of a dotted key or, if it is not given, that of the nearest key above it.
-func (n *Node) Where(key string) diag.Pos {
+func (n *Value) Where(key string) diag.Pos {
 	pos := diag.Pos{File: n.Pos.File}
-	for part := range strings.SplitSeq(key, ".") {
-		next, at := n.step(part)
+	for segment := range strings.SplitSeq(key, ".") {
+		next, at := n.step(segment)
 		if next == nil {
 			break
 		}
@@ -48,7 +48,7 @@ func (n *Node) Where(key string) diag.Pos {
 }
 
 // Locate gives a position to each diag.Error in err that has only a key.
-func (n *Node) Locate(err error) error {
+func (n *Value) Locate(err error) error {
 	var all []error
 	for _, e := range Split(err) {
 		if d := (*diag.Error)(nil); errors.As(e, &d) && d.Pos.File == "" {
@@ -85,20 +85,20 @@ func Split(errs ...error) []error {
 
 // With returns a tree in which the dotted key of f has its value. A number indexes a list, or extends it by one.
 // A null value removes the key from its mapping.
-func (n *Node) With(f Field) (*Node, error) {
-	parts := strings.Split(f.Key, ".")
-	if slices.Contains(parts, "") || len(parts) > maxDepth {
+func (n *Value) With(f Field) (*Value, error) {
+	segments := strings.Split(f.Key, ".")
+	if slices.Contains(segments, "") || len(segments) > maxDepth {
 		return nil, diag.Errorf(f.Pos, "%q is not a dotted key", f.Key).WithHint("a key looks like policy.post_send_fence")
 	}
-	return n.with(parts, 0, f)
+	return n.with(segments, 0, f)
 }
 
-func (n *Node) with(parts []string, depth int, f Field) (*Node, error) {
-	if depth == len(parts) {
+func (n *Value) with(segments []string, depth int, f Field) (*Value, error) {
+	if depth == len(segments) {
 		return f.Value, nil
 	}
-	part, above := parts[depth], strings.Join(parts[:depth], ".")
-	index, notNumber := strconv.Atoi(part)
+	segment, above := segments[depth], strings.Join(segments[:depth], ".")
+	index, notNumber := strconv.Atoi(segment)
 	switch {
 	case n.Kind == Scalar:
 		return nil, diag.Errorf(f.Pos, "cannot set %s: %s is a single value", f.Key, above).WithHint("set %s as a whole", above)
@@ -106,11 +106,11 @@ func (n *Node) with(parts []string, depth int, f Field) (*Node, error) {
 		return nil, diag.Errorf(f.Pos, "cannot set %s: %s is a list of %d", f.Key, above, len(n.Items)).
 			WithHint("index it by a number, counting from 0")
 	}
-	old, pos := n.step(part)
-	if old == nil || depth == len(parts)-1 {
-		old, pos = &Node{Pos: f.Pos}, f.Pos
+	old, pos := n.step(segment)
+	if old == nil || depth == len(segments)-1 {
+		old, pos = &Value{Pos: f.Pos}, f.Pos
 	}
-	value, err := old.with(parts, depth+1, f)
+	value, err := old.with(segments, depth+1, f)
 	if err != nil {
 		return nil, err
 	}
@@ -120,20 +120,20 @@ func (n *Node) with(parts []string, depth int, f Field) (*Node, error) {
 		return &out, nil
 	}
 	out.Kind, out.Fields = Map, slices.Clone(n.Fields)
-	switch i := n.field(part); {
+	switch i := n.field(segment); {
 	case value.Kind == Null:
-		out.Fields = slices.DeleteFunc(out.Fields, func(f Field) bool { return f.Key == part })
+		out.Fields = slices.DeleteFunc(out.Fields, func(f Field) bool { return f.Key == segment })
 	case i < 0:
-		out.Fields = append(out.Fields, Field{Key: part, Pos: pos, Value: value})
+		out.Fields = append(out.Fields, Field{Key: segment, Pos: pos, Value: value})
 	default:
-		out.Fields[i] = Field{Key: part, Pos: pos, Value: value}
+		out.Fields[i] = Field{Key: segment, Pos: pos, Value: value}
 	}
 	return &out, nil
 }
 
-// Since returns the part of a tree that With has changed since base. It serves only to find faults with Into, which
+// Since returns as much of a tree as With has changed since base. It serves only to find faults with Into, which
 // skips the nil items that stand for the unchanged ones of a list.
-func (n *Node) Since(base *Node) *Node {
+func (n *Value) Since(base *Value) *Value {
 	out := *n
 	out.Items, out.Fields = slices.Clone(n.Items), nil
 	for i, item := range n.Items[:min(len(n.Items), len(base.Items))] {
@@ -154,7 +154,7 @@ func (n *Node) Since(base *Node) *Node {
 }
 
 // Count returns how many values the tree holds.
-func (n *Node) Count() int {
+func (n *Value) Count() int {
 	count := 1
 	for _, item := range n.Items {
 		count += item.Count()

@@ -45,28 +45,28 @@ func findKey(keys []reflect.StructField, name string) int {
 
 // below returns the right spelling of one step down from a type, and the type there. That is nil if the step is
 // unknown, or if the type reads its own YAML.
-func (c keyCache) below(t reflect.Type, part string) (string, reflect.Type) {
+func (c keyCache) below(t reflect.Type, segment string) (string, reflect.Type) {
 	for t != nil && t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	switch {
 	case t == nil || reflect.PointerTo(t).Implements(reflect.TypeFor[Unmarshaler]()):
 	case t.Implements(reflect.TypeFor[Speller]()):
-		return reflect.Zero(t).Interface().(Speller).Spell(part), t.Elem()
+		return reflect.Zero(t).Interface().(Speller).Spell(segment), t.Elem()
 	case t.Kind() == reflect.Map || t.Kind() == reflect.Slice:
-		return part, t.Elem()
+		return segment, t.Elem()
 	case t.Kind() == reflect.Struct:
-		if keys := c.of(t); findKey(keys, part) >= 0 {
-			key := keys[findKey(keys, part)]
+		if keys := c.of(t); findKey(keys, segment) >= 0 {
+			key := keys[findKey(keys, segment)]
 			return key.Name, key.Type
 		}
 	}
-	return part, nil
+	return segment, nil
 }
 
 // Respell returns the tree with each key spelled as the type t has it, so that Get and With find it. Unknown keys
 // stay. The error lists keys that are given in two spellings; the tree is still good.
-func Respell(n *Node, t reflect.Type) (*Node, error) {
+func Respell(n *Value, t reflect.Type) (*Value, error) {
 	d := newDecoder()
 	n = d.respell(n, t)
 	return n, errors.Join(d.errs...)
@@ -74,14 +74,14 @@ func Respell(n *Node, t reflect.Type) (*Node, error) {
 
 // RespellKey is Respell for a dotted key. It also returns the type of the key's value, or nil.
 func RespellKey(key string, t reflect.Type) (string, reflect.Type) {
-	parts, cache := strings.Split(key, "."), keyCache{}
-	for i, part := range parts {
-		parts[i], t = cache.below(t, part)
+	segments, cache := strings.Split(key, "."), keyCache{}
+	for i, segment := range segments {
+		segments[i], t = cache.below(t, segment)
 	}
-	return strings.Join(parts, "."), t
+	return strings.Join(segments, "."), t
 }
 
-func (d *decoder) respell(n *Node, t reflect.Type) *Node {
+func (d *decoder) respell(n *Value, t reflect.Type) *Value {
 	if t == nil || n.Kind != List && n.Kind != Map {
 		return n
 	}

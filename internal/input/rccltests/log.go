@@ -72,7 +72,7 @@ const (
 	maxLines   = 1 << 20
 	maxCommas  = 1 << 22
 	maxColumns = 256  // a wider line is no header or row
-	maxHosts   = 4096 // remembered to part debug output from rows
+	maxHosts   = 4096 // remembered to tell debug output from rows
 	maxReasons = 20   // for leaving rows out
 )
 

@@ -24,7 +24,7 @@ func respell(f decode.Field) (decode.Field, error) {
 }
 
 // dottedKeys returns the entries of a set or a sweep, with each key in its right spelling.
-func dottedKeys(n *decode.Node, what, hint string) ([]decode.Field, error) {
+func dottedKeys(n *decode.Value, what, hint string) ([]decode.Field, error) {
 	if n.Kind != decode.Map && n.Kind != decode.Null {
 		return nil, diag.Errorf(n.Pos, "%s must be a mapping, not %s", what, n.Kind).WithHint("%s", hint)
 	}
@@ -46,8 +46,8 @@ func (s Sweep) Respelled() Sweep {
 // Changes give dotted keys new values, in order.
 type Changes []decode.Field
 
-// DecodeNode reads a mapping of dotted keys.
-func (c *Changes) DecodeNode(n *decode.Node) error {
+// DecodeValue reads a mapping of dotted keys.
+func (c *Changes) DecodeValue(n *decode.Value) error {
 	fields, err := dottedKeys(n, "set", "write it as set: {policy.post_send_fence: cheap}")
 	*c = fields
 	errs := []error{err}
@@ -78,7 +78,7 @@ func ParseChanges(args []string) (Changes, error) {
 }
 
 // apply makes every change that it can.
-func (c Changes) apply(root *decode.Node) (*decode.Node, error) {
+func (c Changes) apply(root *decode.Value) (*decode.Value, error) {
 	var errs []error
 	for _, change := range c {
 		change, err := respell(change)
@@ -95,8 +95,8 @@ func (c Changes) apply(root *decode.Node) (*decode.Node, error) {
 // Sweep lists the keys to vary, in the file's order. Each value is a list.
 type Sweep []decode.Field
 
-// DecodeNode reads a mapping of dotted keys to lists.
-func (s *Sweep) DecodeNode(n *decode.Node) error {
+// DecodeValue reads a mapping of dotted keys to lists.
+func (s *Sweep) DecodeValue(n *decode.Value) error {
 	const hint = "write it as sweep: {topology: [mi300x, mi355x]}"
 	fields, err := dottedKeys(n, "sweep", hint)
 	errs := []error{err}

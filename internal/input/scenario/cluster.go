@@ -10,9 +10,9 @@ import (
 )
 
 // nodes reads the keys topology and nodes, and returns one topology for each node.
-func (f *File) nodes(key *decode.Node, count int) ([]*topo.Topology, error) {
+func (f *File) nodes(key *decode.Value, count int) ([]*topo.Topology, error) {
 	if key == nil {
-		key = &decode.Node{Kind: decode.Scalar, Text: topo.Default()}
+		key = &decode.Value{Kind: decode.Scalar, Text: topo.Default()}
 	}
 	items := key.OneOrMany()
 	switch {
@@ -42,7 +42,7 @@ func (f *File) nodes(key *decode.Node, count int) ([]*topo.Topology, error) {
 // maxNodes repeats the bound on the key nodes.
 const maxNodes = 4096
 
-func (f *File) topology(n *decode.Node) (*topo.Topology, error) {
+func (f *File) topology(n *decode.Value) (*topo.Topology, error) {
 	switch {
 	case n.Kind != decode.Scalar:
 		return nil, diag.Errorf(n.Pos, "a topology is a name or a path, not %s", n.Kind)

@@ -41,7 +41,7 @@ func (f *File) Listing(u compiled.Request) (name string, text []byte, err error)
 var quotedInclude = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">]+)[">]`)
 
 // sourceMentions reports whether a word may occur in the HIP source of the kernels, or in its headers.
-func (f *File) sourceMentions(root *decode.Node, word *regexp.Regexp) bool {
+func (f *File) sourceMentions(root *decode.Value, word *regexp.Regexp) bool {
 	kernels := root.Get("kernels")
 	if kernels == nil {
 		return false

@@ -17,8 +17,8 @@ type expectation uint8
 
 func (expectation) Names() []string { return append(verify.Unchecked.Names(), "fail") }
 
-// DecodeNode reads one name or a list of them.
-func (e *Expect) DecodeNode(n *decode.Node) error {
+// DecodeValue reads one name or a list of them.
+func (e *Expect) DecodeValue(n *decode.Value) error {
 	items := n.OneOrMany()
 	if len(items) == 0 {
 		return diag.Errorf(n.Pos, "expect lists no verdict")

@@ -14,7 +14,7 @@ import (
 type File struct {
 	Source    Source
 	Cases     []Case
-	root      *decode.Node
+	root      *decode.Value
 	overrides Changes
 	attached  *attachments
 	faults    error // found while parsing, and reported with those of the scenario
@@ -94,7 +94,7 @@ func (f *File) readCases(changes Changes) error {
 	return errors.Join(append(errs, err)...)
 }
 
-func without(key string) decode.Field { return decode.Field{Key: key, Value: &decode.Node{}} }
+func without(key string) decode.Field { return decode.Field{Key: key, Value: &decode.Value{}} }
 
 // checkVariants finds misspelt keys and values in the cases and the sweep, whichever of them is to be run.
 func (f *File) checkVariants() error {

@@ -23,7 +23,7 @@ import (
 type document struct {
 	Version     int             `key:"version" min:"1" max:"1"`
 	Description string          `key:"description"`
-	Topology    *decode.Node    `key:"topology"`
+	Topology    *decode.Value   `key:"topology"`
 	Nodes       int             `key:"nodes" min:"1" max:"4096"`
 	Ranks       int             `key:"ranks" min:"1" max:"4096"`
 	XCDs        int             `key:"xcds" min:"1" max:"16"`
@@ -68,7 +68,7 @@ type Scenario struct {
 	// Unused lists the keys of a collective that a program was given.
 	Unused []string
 
-	root *decode.Node
+	root *decode.Value
 }
 
 // Locate gives its file and line to each error that names only a key.
@@ -108,7 +108,7 @@ func (f *File) Load(c *Case) (*Scenario, error) {
 }
 
 // decode applies changes and then the overrides, and reads every key. It returns all that it could read.
-func (f *File) decode(changes Changes) (*decode.Node, *document, error) {
+func (f *File) decode(changes Changes) (*decode.Value, *document, error) {
 	root, err := slices.Concat(changes, f.overrides).apply(f.root)
 	doc := &document{Config: proto.DefaultConfig()}
 	return root, doc, errors.Join(err, decode.Into(root, doc), f.checkAddedParams(root))
@@ -116,7 +116,7 @@ func (f *File) decode(changes Changes) (*decode.Node, *document, error) {
 
 // checkAddedParams refuses a parameter that a change adds and nothing reads: a misspelt one would leave the program
 // as it was, and the verdict would answer another question.
-func (f *File) checkAddedParams(root *decode.Node) error {
+func (f *File) checkAddedParams(root *decode.Value) error {
 	params := root.Get("params")
 	if params == nil || params == f.root.Get("params") {
 		return nil
@@ -138,7 +138,7 @@ func (f *File) checkAddedParams(root *decode.Node) error {
 }
 
 // mentions reports whether a name occurs in the text of the program.
-func (f *File) mentions(root *decode.Node, name string) bool {
+func (f *File) mentions(root *decode.Value, name string) bool {
 	word, err := regexp.Compile(`\b` + regexp.QuoteMeta(name) + `\b`)
 	if err != nil {
 		return false
@@ -178,7 +178,7 @@ func (s *Scenario) programFaults(doc *document, nodes []*topo.Topology, nodesGoo
 	for _, key := range decode.Keys(reflect.TypeFor[document]()) {
 		all = append(all, key.Name)
 	}
-	own, ours := decode.Keys(reflect.TypeFor[program.Spec]()), &decode.Node{Kind: decode.Map}
+	own, ours := decode.Keys(reflect.TypeFor[program.Spec]()), &decode.Value{Kind: decode.Map}
 	for _, f := range s.root.Fields[:min(len(s.root.Fields), maxFaults)] {
 		meant := diag.Nearest(f.Key, all)
 		if slices.ContainsFunc(own, func(key reflect.StructField) bool { return key.Name == meant }) {

@@ -17,18 +17,18 @@ type place struct {
 func (p place) fixed() bool { return !strings.ContainsAny(p.key, "#*") }
 
 // walk visits all that a dotted key can name, in the order of the keys.
-func walk(root *node, visit func(place, *node)) {
-	var below func(place, *node)
-	below = func(at place, n *node) {
-		step := func(part, pointer string, child *node) {
-			next := place{strings.TrimPrefix(at.key+"."+part, "."), at.pointer + pointer}
+func walk(root *schema, visit func(place, *schema)) {
+	var below func(place, *schema)
+	below = func(at place, n *schema) {
+		step := func(segment, pointer string, child *schema) {
+			next := place{strings.TrimPrefix(at.key+"."+segment, "."), at.pointer + pointer}
 			visit(next, child)
 			below(next, child)
 		}
 		for _, name := range slices.Sorted(maps.Keys(n.Properties)) {
 			step(name, "/properties/"+name, n.Properties[name])
 		}
-		if named, ok := n.Others.(*node); ok {
+		if named, ok := n.Others.(*schema); ok {
 			step("*", "/additionalProperties", named)
 		}
 		if n.Items != nil {
@@ -39,17 +39,17 @@ func walk(root *node, visit func(place, *node)) {
 }
 
 // dotted describes the two mappings of dotted keys: a case's set, and the sweep.
-func dotted(root *node) (set, sweep *node) {
-	mapping := func() *node {
-		return &node{Type: types{"object", "null"}, Properties: map[string]*node{}, Patterns: map[string]*node{}, Others: false}
+func dotted(root *schema) (set, sweep *schema) {
+	mapping := func() *schema {
+		return &schema{Type: types{"object", "null"}, Properties: map[string]*schema{}, Patterns: map[string]*schema{}, Others: false}
 	}
 	set, sweep = mapping(), mapping()
 	asPattern := strings.NewReplacer(".", `\.`, "#", "[0-9]+", "*", "[^.]+")
-	walk(root, func(at place, n *node) {
+	walk(root, func(at place, n *schema) {
 		if strings.HasPrefix(at.key, "cases") {
 			return
 		}
-		value := &node{AnyOf: []*node{{Ref: at.pointer}, {Type: types{"null"}}}} // null removes the key
+		value := &schema{AnyOf: []*schema{{Ref: at.pointer}, {Type: types{"null"}}}} // null removes the key
 		pattern := "^" + asPattern.Replace(at.key)
 		if at.fixed() {
 			set.Properties[at.key], sweep.Properties[at.key] = value, listOf(value)
@@ -57,8 +57,8 @@ func dotted(root *node) (set, sweep *node) {
 			set.Patterns[pattern+"$"], sweep.Patterns[pattern+"$"] = value, listOf(value)
 		}
 		// What lies inside a value of several shapes is left to the loader.
-		if n.Ref != "" || slices.ContainsFunc(n.AnyOf, func(shape *node) bool { return shape.Items != nil }) {
-			set.Patterns[pattern+`\.`], sweep.Patterns[pattern+`\.`] = &node{}, listOf(&node{})
+		if n.Ref != "" || slices.ContainsFunc(n.AnyOf, func(shape *schema) bool { return shape.Items != nil }) {
+			set.Patterns[pattern+`\.`], sweep.Patterns[pattern+`\.`] = &schema{}, listOf(&schema{})
 		}
 	})
 	return set, sweep
@@ -78,7 +78,7 @@ func Keys() ([]Key, error) {
 		return nil, err
 	}
 	var keys []Key
-	walk(root, func(at place, n *node) {
+	walk(root, func(at place, n *schema) {
 		if at.fixed() && n.Others == nil && n.Items == nil && n.Ref == "" {
 			keys = append(keys, Key{at.key, n.Description, n.choices})
 		}

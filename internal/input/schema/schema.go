@@ -17,27 +17,27 @@ import (
 	"github.com/collsim/collsim/internal/input/topo"
 )
 
-// node is a JSON Schema. The zero value allows anything.
-type node struct {
-	Dialect     string           `json:"$schema,omitempty"`
-	Title       string           `json:"title,omitempty"`
-	Description string           `json:"description,omitempty"`
-	Ref         string           `json:"$ref,omitempty"`
-	Type        types            `json:"type,omitempty"`
-	Enum        []any            `json:"enum,omitempty"`
-	Examples    []string         `json:"examples,omitempty"`
-	Pattern     string           `json:"pattern,omitempty"`
-	Minimum     json.Number      `json:"minimum,omitempty"`
-	Maximum     json.Number      `json:"maximum,omitempty"`
-	MinItems    int              `json:"minItems,omitempty"`
-	Items       *node            `json:"items,omitempty"`
-	AnyOf       []*node          `json:"anyOf,omitempty"`
-	Required    []string         `json:"required,omitempty"`
-	Properties  map[string]*node `json:"properties,omitempty"`
-	Patterns    map[string]*node `json:"patternProperties,omitempty"`
-	// Others is false, or the *node of the keys that the user names.
-	Others any              `json:"additionalProperties,omitempty"`
-	Defs   map[string]*node `json:"$defs,omitempty"`
+// A schema is a JSON Schema, or one nested in it. The zero value allows anything.
+type schema struct {
+	Dialect     string             `json:"$schema,omitempty"`
+	Title       string             `json:"title,omitempty"`
+	Description string             `json:"description,omitempty"`
+	Ref         string             `json:"$ref,omitempty"`
+	Type        types              `json:"type,omitempty"`
+	Enum        []any              `json:"enum,omitempty"`
+	Examples    []string           `json:"examples,omitempty"`
+	Pattern     string             `json:"pattern,omitempty"`
+	Minimum     json.Number        `json:"minimum,omitempty"`
+	Maximum     json.Number        `json:"maximum,omitempty"`
+	MinItems    int                `json:"minItems,omitempty"`
+	Items       *schema            `json:"items,omitempty"`
+	AnyOf       []*schema          `json:"anyOf,omitempty"`
+	Required    []string           `json:"required,omitempty"`
+	Properties  map[string]*schema `json:"properties,omitempty"`
+	Patterns    map[string]*schema `json:"patternProperties,omitempty"`
+	// Others is false, or the *schema of the keys that the user names.
+	Others any                `json:"additionalProperties,omitempty"`
+	Defs   map[string]*schema `json:"$defs,omitempty"`
 
 	// choices are the values worth offering, each in one spelling.
 	choices []string
@@ -61,23 +61,23 @@ func JSON() ([]byte, error) {
 	}
 	set, sweep := dotted(root)
 	root.Dialect, root.Title, root.Type = "https://json-schema.org/draft/2020-12/schema", "collsim scenario", types{"object"}
-	root.Patterns = map[string]*node{"^x-": {Description: "Not read: a place for YAML anchors."}}
-	root.Defs = map[string]*node{
+	root.Patterns = map[string]*schema{"^x-": {Description: "Not read: a place for YAML anchors."}}
+	root.Defs = map[string]*schema{
 		"set":      set,
 		"sweep":    sweep,
-		"argument": {AnyOf: []*node{text(), listOf(def("argument"))}},
+		"argument": {AnyOf: []*schema{text(), listOf(def("argument"))}},
 	}
 	data, err := json.MarshalIndent(root, "", "  ")
 	return append(data, '\n'), err
 }
 
 // document describes the plain keys.
-func document() (*node, error) {
+func document() (*schema, error) {
 	builtins, err := topo.Builtins()
 	if err != nil {
 		return nil, err
 	}
-	name := &node{Type: types{"string"}}
+	name := &schema{Type: types{"string"}}
 	for _, t := range builtins {
 		name.Examples = append(name.Examples, t.Name)
 	}
@@ -86,15 +86,15 @@ func document() (*node, error) {
 	root.Properties["topology"] = oneOrMany(name)
 	root.Properties["cases"].Items.Required = []string{"name"}
 	about := descriptions()
-	walk(root, func(at place, n *node) { n.Description = about[at.key] })
+	walk(root, func(at place, n *schema) { n.Description = about[at.key] })
 	return root, nil
 }
 
 // describe follows the rules of decode.Into.
-func describe(t reflect.Type, tag reflect.StructTag) *node {
+func describe(t reflect.Type, tag reflect.StructTag) *schema {
 	switch reflect.New(t).Interface().(type) {
-	case **decode.Node:
-		return &node{}
+	case **decode.Value:
+		return &schema{}
 	case *scenario.Changes:
 		return def("set")
 	case *scenario.Sweep:
@@ -104,9 +104,9 @@ func describe(t reflect.Type, tag reflect.StructTag) *node {
 	case *scenario.Expect:
 		return oneOrMany(describe(t.Elem(), tag))
 	case *time.Duration:
-		return &node{Type: types{"string", "number"}, Pattern: "^[0-9.]", Minimum: "0"}
+		return &schema{Type: types{"string", "number"}, Pattern: "^[0-9.]", Minimum: "0"}
 	case encoding.TextUnmarshaler: // a size
-		return &node{Type: types{"string", "integer"}, Pattern: `^[0-9][0-9._]* *([kKmMgGtT][iI]?)?[bB]?$`, Minimum: "0"}
+		return &schema{Type: types{"string", "integer"}, Pattern: `^[0-9][0-9._]* *([kKmMgGtT][iI]?)?[bB]?$`, Minimum: "0"}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -114,12 +114,12 @@ func describe(t reflect.Type, tag reflect.StructTag) *node {
 	case reflect.Struct:
 		return structure(t, tag)
 	case reflect.Map:
-		return &node{Type: types{"object", "null"}, Others: describe(t.Elem(), tag)}
+		return &schema{Type: types{"object", "null"}, Others: describe(t.Elem(), tag)}
 	case reflect.Slice:
 		if _, named := untagged(t.Elem(), "Name"); named {
-			return &node{Type: types{"object", "null"}, Others: describe(t.Elem(), tag)}
+			return &schema{Type: types{"object", "null"}, Others: describe(t.Elem(), tag)}
 		}
-		return &node{Type: types{"array", "null"}, Items: describe(t.Elem(), tag)}
+		return &schema{Type: types{"array", "null"}, Items: describe(t.Elem(), tag)}
 	}
 	return scalar(reflect.Zero(t), tag)
 }
@@ -132,19 +132,19 @@ func untagged(t reflect.Type, name string) (reflect.Type, bool) {
 	return f.Type, ok && f.Tag == ""
 }
 
-func structure(t reflect.Type, tag reflect.StructTag) *node {
+func structure(t reflect.Type, tag reflect.StructTag) *schema {
 	keys := decode.Keys(t)
 	if value, ok := untagged(t, "Value"); ok && len(keys) == 0 {
 		return describe(value, tag)
 	}
-	n := &node{Type: types{"object", "null"}, Properties: map[string]*node{}, Others: false}
+	n := &schema{Type: types{"object", "null"}, Properties: map[string]*schema{}, Others: false}
 	for _, key := range keys {
 		n.Properties[key.Name] = describe(key.Type, key.Tag)
 	}
 	return n
 }
 
-func scalar(zero reflect.Value, tag reflect.StructTag) *node {
+func scalar(zero reflect.Value, tag reflect.StructTag) *schema {
 	if e, ok := zero.Interface().(decode.Enum); ok {
 		return enum(e)
 	}
@@ -152,9 +152,9 @@ func scalar(zero reflect.Value, tag reflect.StructTag) *node {
 	case reflect.String:
 		return text()
 	case reflect.Bool:
-		return &node{Type: types{"boolean"}, choices: []string{"true", "false"}}
+		return &schema{Type: types{"boolean"}, choices: []string{"true", "false"}}
 	}
-	n := &node{Type: types{"integer"}, Minimum: json.Number(tag.Get("min")), Maximum: json.Number(tag.Get("max"))}
+	n := &schema{Type: types{"integer"}, Minimum: json.Number(tag.Get("min")), Maximum: json.Number(tag.Get("max"))}
 	if zero.CanFloat() {
 		n.Type = types{"number"}
 	}
@@ -162,14 +162,14 @@ func scalar(zero reflect.Value, tag reflect.StructTag) *node {
 		n.Minimum = "0"
 	}
 	if tag.Get("zero") == "auto" {
-		return &node{AnyOf: []*node{n, {Enum: []any{"auto"}}}, choices: []string{"auto"}}
+		return &schema{AnyOf: []*schema{n, {Enum: []any{"auto"}}}, choices: []string{"auto"}}
 	}
 	return n
 }
 
 // enum lists names and aliases, each as the value that YAML makes of it.
-func enum(e decode.Enum) *node {
-	n := &node{choices: e.Names()}
+func enum(e decode.Enum) *schema {
+	n := &schema{choices: e.Names()}
 	names := e.Names()
 	if a, ok := e.(interface{ Aliases() map[string]string }); ok {
 		names = slices.Concat(names, slices.Sorted(maps.Keys(a.Aliases())))
@@ -189,12 +189,12 @@ func enum(e decode.Enum) *node {
 }
 
 // text is any single value, since the loader takes its spelling.
-func text() *node { return &node{Type: types{"string", "number", "boolean"}} }
+func text() *schema { return &schema{Type: types{"string", "number", "boolean"}} }
 
-func def(name string) *node { return &node{Ref: "#/$defs/" + name} }
+func def(name string) *schema { return &schema{Ref: "#/$defs/" + name} }
 
-func listOf(item *node) *node { return &node{Type: types{"array"}, MinItems: 1, Items: item} }
+func listOf(item *schema) *schema { return &schema{Type: types{"array"}, MinItems: 1, Items: item} }
 
-func oneOrMany(item *node) *node {
-	return &node{AnyOf: []*node{item, listOf(item)}, choices: item.choices}
+func oneOrMany(item *schema) *schema {
+	return &schema{AnyOf: []*schema{item, listOf(item)}, choices: item.choices}
 }

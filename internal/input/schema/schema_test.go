@@ -89,7 +89,7 @@ func TestDescriptionsMatchTheKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	stale := descriptions()
-	walk(root, func(at place, n *node) {
+	walk(root, func(at place, n *schema) {
 		delete(stale, at.key)
 		if at.fixed() && n.Description == "" {
 			t.Errorf("%s has no description", at.key)

@@ -25,7 +25,7 @@ func (t *Topology) derive(file string) Topology {
 }
 
 // inherit settles what a file that extends base has left unsaid.
-func (t *Topology) inherit(base *Topology, root *decode.Node) {
+func (t *Topology) inherit(base *Topology, root *decode.Value) {
 	given := func(key string) bool { return root.Get(key) != nil }
 	emptied := func(key string) bool { return given(key) && len(root.Get(key).Fields) == 0 }
 	switch {

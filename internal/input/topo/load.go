@@ -151,7 +151,7 @@ func parse(file string, data []byte, builtins []*Topology) (*Topology, error) {
 	return t, nil
 }
 
-func (t *Topology) check(root *decode.Node) error {
+func (t *Topology) check(root *decode.Value) error {
 	var errs []error
 	required := map[string]bool{
 		"name": t.Name != "", "arch": t.Arch != "", "gpus": t.GPUs > 0, "cus": t.CUs > 0,

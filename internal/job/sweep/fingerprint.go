@@ -49,8 +49,8 @@ func (g *Grid) fingerprint() string {
 	for _, a := range g.file.Attachments() {
 		put(hash, "file", a.Path, string(a.Text))
 	}
-	putNode(hash, &decode.Node{Kind: decode.Map, Fields: g.overrides})
-	putNode(hash, &decode.Node{Kind: decode.Map, Fields: g.axes})
+	putValue(hash, &decode.Value{Kind: decode.Map, Fields: g.overrides})
+	putValue(hash, &decode.Value{Kind: decode.Map, Fields: g.axes})
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
@@ -60,13 +60,13 @@ func put(hash io.Writer, texts ...string) {
 	}
 }
 
-func putNode(hash io.Writer, n *decode.Node) {
+func putValue(hash io.Writer, n *decode.Value) {
 	put(hash, fmt.Sprint(int(n.Kind), len(n.Items), len(n.Fields)), n.Text)
 	for _, item := range n.Items {
-		putNode(hash, item)
+		putValue(hash, item)
 	}
 	for _, f := range n.Fields {
 		put(hash, f.Key)
-		putNode(hash, f.Value)
+		putValue(hash, f.Value)
 	}
 }

@@ -55,7 +55,7 @@ func New(file *scenario.File, variant *scenario.Case, overrides scenario.Changes
 	g := &Grid{file: file, variant: variant, overrides: overrides, axes: slices.Clone(own), size: 1}
 	for _, change := range overrides {
 		if i := g.axis(change.Key); i >= 0 {
-			g.axes[i].Value = &decode.Node{Kind: decode.List, Items: []*decode.Node{change.Value}}
+			g.axes[i].Value = &decode.Value{Kind: decode.List, Items: []*decode.Value{change.Value}}
 		}
 	}
 	for _, axis := range vary {
@@ -149,7 +149,7 @@ func setOf(changes []decode.Field) report.Set {
 }
 
 // typed gives a YAML value its JSON type.
-func typed(n *decode.Node) any {
+func typed(n *decode.Value) any {
 	switch n.Kind {
 	case decode.Null:
 		return nil

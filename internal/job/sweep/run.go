@@ -125,7 +125,7 @@ func (g *Grid) withoutHypothesis(ctx context.Context, changes scenario.Changes) 
 }
 
 func change(key, value string) decode.Field {
-	return decode.Field{Key: key, Value: &decode.Node{Kind: decode.Scalar, Text: value}}
+	return decode.Field{Key: key, Value: &decode.Value{Kind: decode.Scalar, Text: value}}
 }
 
 // reason is an error without its hints.
@@ -158,7 +158,7 @@ func (b *baselines) shipped(ctx context.Context, changes scenario.Changes) *repo
 	changes = append(slices.Clone(changes), change("explore.mode", verify.Off.String()))
 	for i, c := range changes {
 		if report.IsPolicy(c.Key) {
-			changes[i].Value = &decode.Node{} // a key that is removed is auto
+			changes[i].Value = &decode.Value{} // a key that is removed is auto
 		}
 	}
 	key, err := encode(setOf(changes))
