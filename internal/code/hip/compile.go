@@ -62,7 +62,7 @@ func Compile(ctx context.Context, r Request) ([]byte, error) {
 		return nil, diag.Errorf(pos, "cannot compile: %v", err)
 	}
 	for _, clang := range compilers {
-		listing, messages, err := run(ctx, clang, work, args)
+		listing, messages, err := invoke(ctx, clang, work, args)
 		var exit *exec.ExitError
 		switch {
 		case err == nil:
@@ -124,7 +124,7 @@ func (r Request) layOut(work string) ([]string, error) {
 	return append(args, "-o", "-", r.fileName()), nil
 }
 
-func run(ctx context.Context, clang, dir string, args []string) (listing []byte, messages string, err error) {
+func invoke(ctx context.Context, clang, dir string, args []string) (listing []byte, messages string, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errors.New("it was stopped after "+timeLimit.String()))
 	defer cancel()
 	out, log := &bounded{most: mostListing}, &bounded{most: mostMessages}

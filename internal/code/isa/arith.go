@@ -13,9 +13,16 @@ type function func(a, b, c uint64) uint64
 type formula struct {
 	types []valueType
 	f     function
+	// carry, if set, gives a lane's bit of a second result.
+	carry func(a, b, c, result uint64) bool
 }
 
-func of(f function, types ...valueType) formula { return formula{types, f} }
+func of(f function, types ...valueType) formula { return formula{types: types, f: f} }
+
+func (f formula) withCarry(carry func(a, b, c, result uint64) bool) formula {
+	f.carry = carry
+	return f
+}
 
 func same(t valueType, sources int) []valueType { return slices.Repeat([]valueType{t}, 1+sources) }
 
@@ -93,13 +100,10 @@ func leadingSigns(x uint64, width int) uint64 {
 }
 
 // truthTable applies a function of three bits, given as a byte, to each bit.
-func truthTable(table, a, b, c uint64) (x uint64) {
-	for row := range 8 {
-		if table>>row&1 != 0 {
-			x |= choose(row&4 != 0, a, ^a) & choose(row&2 != 0, b, ^b) & choose(row&1 != 0, c, ^c)
-		}
-	}
-	return x
+func truthTable(table, a, b, c uint64) uint64 {
+	pick := func(by, zero, one uint64) uint64 { return zero&^by | one&by }
+	byC := func(rows uint64) uint64 { return pick(c, -(rows & 1), -(rows >> 1 & 1)) }
+	return pick(a, pick(b, byC(table), byC(table>>2)), pick(b, byC(table>>4), byC(table>>6)))
 }
 
 // permute picks each byte of the result from the eight of two words, or makes it a sign or a constant.
@@ -122,7 +126,7 @@ func permute(high, low, selectors uint64) (x uint64) {
 
 // classOf returns the bit that v_cmp_class has for a value.
 func classOf(t valueType, x uint64) int {
-	fraction := map[valueType]int{f16: 10, bf16: 7, f32: 23, f64: 52}[t]
+	fraction := [...]int{f16: 10, bf16: 7, f32: 23, f64: 52}[t]
 	v, magnitude := t.float(x), x&lowBits(t.bits()-1)
 	rank := 2 // normal
 	switch {
@@ -138,7 +142,7 @@ func classOf(t valueType, x uint64) int {
 	return choose(math.Signbit(v), 5-rank, 6+rank)
 }
 
-// floatFormulas lists what the scalar and the vector unit both do with a floating-point type, by name without prefix.
+// floatFormulas lists what the scalar and the vector ALU both do with a floating-point type, by name without prefix.
 func floatFormulas(t valueType) map[string]formula {
 	unary := func(f func(float64) float64) formula {
 		return inFloats(t, 1, func(a, _, _ float64) float64 { return f(a) })

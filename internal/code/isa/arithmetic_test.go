@@ -158,12 +158,12 @@ func floatModels() []model {
 			return []float64{a + b, a * b, a*b + a, float64(int32(a)), min(a, b), round(num.F16, a)}
 		})),
 		mapped("half2_arith", f16s, packed(in16(num.F16, func(a, b float64) []float64 { return []float64{a + b, a * b, a*b + a} }))),
-		whole("float4_axpy", f32s, func(_ *run, a, b, out []float32) {
+		whole("float4_axpy", f32s, func(_ *buffers, a, b, out []float32) {
 			for i := range 4 * total {
 				out[i] = a[i]*2 + b[i]
 			}
 		}),
-		perThread("fp8_round_trip", f32s, func(r *run, i int, a, b []float32) []float32 {
+		perThread("fp8_round_trip", f32s, func(r *buffers, i int, a, b []float32) []float32 {
 			encoding := pick(r.arch.Name == "gfx942", num.FNUZ, num.OCP)
 			e4, e5, x, y := num.FP8E4M3.In(encoding), num.FP8E5M2.In(encoding), float64(a[i]), float64(b[i])
 			return singles(round(e4, x), round(e4, y), round(e5, x), round(e5, y), round(e4, y), round(e5, x), float64(narrow(e4, x)[0]))

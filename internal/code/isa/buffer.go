@@ -11,7 +11,7 @@ type resource struct {
 // resource decodes one as clang 22 lays it out for __builtin_amdgcn_make_buffer_rsrc.
 func (w *wave) resource(reg int) resource {
 	low, high := w.getScalar(reg, 2), w.getScalar(reg+2, 2)
-	if w.arch.Family == gpu.GFX9 {
+	if w.gfx9 {
 		const addLaneID = 1 << 55
 		return resource{low & lowBits(48), high & lowBits(32), low>>48 == 0 && high&addLaneID == 0}
 	}
@@ -35,22 +35,25 @@ func (d *decoder) bufferAccess(a access) {
 	if d.mods.flag("offen") != index.vector() || from.kind != register || from.vector() || from.count != 4 {
 		d.refuse("it needs a resource in four scalar registers, and an offset with offen or neither")
 	}
-	fixed := uint64(d.mods.number("offset", 0))
-	offset := func(w *wave, lane int) uint64 { return uint64(uint32(w.get(&index, lane, 1) + fixed)) }
-	a.elements = 1
-	a.address = func(w *wave, lane, _ int) uint64 {
-		return w.resource(from.reg).base + offset(w, lane) + w.get(&extra, 0, 1)
+	fixed := uint32(d.mods.number("offset", 0))
+	a.elements, d.usesResources = 1, true
+	a.address = func(w *wave, to []uint64, _ int) {
+		base := w.resource(from.reg).base + w.get(&extra, 0, 1)
+		for lane, i := range w.offsets(&index, len(to), &w.work.sources[0][0]) {
+			to[lane] = base + uint64(i+fixed)
+		}
 	}
 	a.inRange = func(w *wave, mask uint64) (inside uint64, unknown string) {
 		r := w.resource(from.reg)
 		switch {
 		case !r.raw:
 			return 0, "a buffer resource has a stride or a swizzle"
-		case d.gfx9 && w.farBuffers:
+		case w.farBuffers:
 			return 0, "a buffer resource is used with over 255 buffers"
 		}
+		offsets, beyond := w.offsets(&index, w.width, &w.work.sources[0][0]), w.get(&extra, 0, 1)+uint64(a.bytes)
 		eachLane(mask, func(lane int) {
-			if at := offset(w, lane); at+w.get(&extra, 0, 1)+uint64(a.bytes) <= r.bytes {
+			if at := uint64(offsets[lane] + fixed); at+beyond <= r.bytes {
 				inside |= 1 << lane
 			} else if at < r.bytes {
 				unknown = "an access straddles the end of its buffer resource"

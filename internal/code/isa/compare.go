@@ -24,9 +24,9 @@ func relation(t valueType, a, b uint64) int {
 type test func(a, b uint64) bool
 
 func addCompares(table map[string]opcode) {
-	add := func(suffix string, holds test, first, second valueType) {
-		table["v_cmp_"+suffix] = func(d *decoder) { d.vectorCompare(holds, first, second, false) }
-		table["v_cmpx_"+suffix] = func(d *decoder) { d.vectorCompare(holds, first, second, true) }
+	add := func(suffix string, holds test, all loop, first, second valueType) {
+		table["v_cmp_"+suffix] = func(d *decoder) { d.vectorCompare(holds, all, first, second, false) }
+		table["v_cmpx_"+suffix] = func(d *decoder) { d.vectorCompare(holds, all, first, second, true) }
 		table["s_cmp_"+suffix] = func(d *decoder) { d.scalarCompare(holds, first, second) }
 	}
 	for _, t := range []valueType{u16, i16, u32, i32, u64, i64, f16, bf16, f32, f64} {
@@ -34,14 +34,14 @@ func addCompares(table map[string]opcode) {
 		for set, names := range strings.Split("f,lt,eq,le,gt,lg ne,ge,o,u,nge,nlg,ngt,nle,neq,nlt,t tru", ",") {
 			holds := func(a, b uint64) bool { return relation(t, a, b)&set != 0 }
 			for name := range strings.FieldsSeq(names) {
-				add(name+"_"+t.String(), holds, t, t)
+				add(name+"_"+t.String(), holds, compareLoop(t, set), t, t)
 				if t.bits() == 32 && !t.isFloat() {
 					table["s_cmpk_"+name+"_"+t.String()] = func(d *decoder) { d.scalarCompare(holds, t, choose(t.signed(), i16, u16)) }
 				}
 			}
 		}
 		if t.isFloat() {
-			add(t.spell("class_#"), func(a, b uint64) bool { return b>>classOf(t, a)&1 != 0 }, t, u32)
+			add(t.spell("class_#"), func(a, b uint64) bool { return b>>classOf(t, a)&1 != 0 }, nil, t, u32)
 		}
 	}
 	for size, t := range map[string]valueType{"32": u32, "64": u64} {
@@ -59,16 +59,22 @@ func (d *decoder) scalarCompare(holds test, first, second valueType) {
 }
 
 // vectorCompare sets a bit for each active lane. gfx12's v_cmpx has no destination but exec.
-func (d *decoder) vectorCompare(holds test, first, second valueType, setsExec bool) {
+func (d *decoder) vectorCompare(holds test, all loop, first, second valueType, setsExec bool) {
 	if setsExec && len(d.operands) == 2 {
 		d.operands = append([]operand{{kind: register, reg: null}}, d.operands...)
 	}
 	ops, size := d.want(3), d.maskSize()
 	d.selectSources(ops[1:], d.mods.list("op_sel", 0))
-	in, dst := d.sources(ops[1:], []valueType{first, second}), d.set(ops[0], size)
+	in, dst := d.feeds(d.sources(ops[1:], []valueType{first, second})), d.set(ops[0], size)
+	if all == nil || d.loops == nil {
+		all = func(x *batch) {
+			eachLane(x.active, func(lane int) { x.maskOut |= bit(holds(x.a.at(lane, first), x.b.at(lane, second))) << lane })
+		}
+	}
 	d.in.compute = func(w *wave) {
-		var mask uint64
-		eachLane(w.exec(), func(lane int) { mask |= bit(holds(w.read(&in[0], lane), w.read(&in[1], lane))) << lane })
+		x := w.begin(&in, w.exec())
+		all(x)
+		mask := x.maskOut & x.active
 		if w.put(&dst, 0, size, mask); setsExec {
 			w.setScalar(exec, size, mask)
 		}

@@ -11,7 +11,7 @@ import (
 
 // lanes models a kernel in which only the first 96 threads of a workgroup put. f sees that workgroup's inputs.
 func lanes[T integer](entry string, f func(t int, a, b []T) []T) model {
-	return perThread(entry, noise, func(_ *run, i int, a, b []T) []T {
+	return perThread(entry, noise, func(_ *buffers, i int, a, b []T) []T {
 		t := i % threads
 		if t >= 96 {
 			return nil
@@ -28,7 +28,7 @@ func sum[T integer](xs []T) (s T) {
 }
 
 // wave returns the elements of thread i's wave, and its lane.
-func wave[T any](r *run, i int, a []T) ([]T, int) {
+func wave[T any](r *buffers, i int, a []T) ([]T, int) {
 	lane := i % threads % r.arch.WaveSize
 	return a[i-lane : min(i-lane+r.arch.WaveSize, (i/threads+1)*threads)], lane
 }
@@ -39,7 +39,7 @@ func waveModels() []model {
 			return []int32{a[t^5], a[pick(t%16 < 13, t+3, t)], a[pick(t%8 >= 2, t-2, t)], a[t&^31+int(b[t]&31)]}
 		}),
 		lanes("butterfly", func(t int, a, _ []uint64) []uint64 { return []uint64{sum(a[t&^31:][:32])} }),
-		perThread("ballots", noise, func(r *run, i int, a, _ []uint32) []uint64 {
+		perThread("ballots", noise, func(r *buffers, i int, a, _ []uint32) []uint64 {
 			w, lane := wave(r, i, a)
 			odd, some, all := uint64(0), false, true
 			for l, x := range w {
@@ -58,10 +58,10 @@ func waveModels() []model {
 			return []uint32{steps}
 		}),
 		perThread("branches", noise, branches),
-		perThread("geometry", noise, func(r *run, i int, _, _ []uint32) []uint32 {
+		perThread("geometry", noise, func(r *buffers, i int, _, _ []uint32) []uint32 {
 			return []uint32{2, threads, uint32(i / threads), uint32(i % threads), 1, 1, 0, 0, uint32(r.arch.WaveSize)}
 		}),
-		whole("grid_stride", noise, func(_ *run, a, b, out []uint32) {
+		whole("grid_stride", noise, func(_ *buffers, a, b, out []uint32) {
 			for i := range 700 {
 				out[i] = a[i] + b[699-i]
 			}
@@ -70,7 +70,7 @@ func waveModels() []model {
 	}
 }
 
-func branches(_ *run, i int, a, b []uint32) []uint32 {
+func branches(_ *buffers, i int, a, b []uint32) []uint32 {
 	r := uint32(0)
 	for k := range a[i] % 5 {
 		switch a[i] >> (4 * k) % 7 {
@@ -101,11 +101,11 @@ func allAtomics[U uint32 | uint64, S integer](p, inputs []U) {
 	}
 }
 
-func globalAtomics[U uint32 | uint64, S integer](_ *run, a, _, out []U) {
+func globalAtomics[U uint32 | uint64, S integer](_ *buffers, a, _, out []U) {
 	allAtomics[U, S](out, a[:total])
 }
 
-func ldsAtomics[U uint32 | uint64, S integer](_ *run, a, _, out []U) {
+func ldsAtomics[U uint32 | uint64, S integer](_ *buffers, a, _, out []U) {
 	allAtomics[U, S](out, a[:threads])
 	allAtomics[U, S](out[16:], a[threads:total])
 }
@@ -114,7 +114,7 @@ func ldsAtomics[U uint32 | uint64, S integer](_ *run, a, _, out []U) {
 func mirror(i int) int { return i - i%threads + threads - 1 - i%threads }
 
 func memoryModels() []model {
-	byValue := perThread("by_value", noise, func(_ *run, i int, a, b []uint32) []uint32 {
+	byValue := perThread("by_value", noise, func(_ *buffers, i int, a, b []uint32) []uint32 {
 		from := [][]uint32{a, b}
 		return []uint32{from[a[i]&1][i]>>3*uint32(5+i%3) - 2, from[i/threads][3]}
 	})
@@ -123,45 +123,45 @@ func memoryModels() []model {
 	}
 	return []model{
 		byValue,
-		whole("non_temporal", noise, func(_ *run, a, b, out []uint32) {
+		whole("non_temporal", noise, func(_ *buffers, a, b, out []uint32) {
 			for i := range 4 * total {
 				out[i] = a[i] ^ b[i^3]
 			}
 		}),
-		whole("triples", noise, func(_ *run, a, _, out [][3]uint32) {
+		whole("triples", noise, func(_ *buffers, a, _, out [][3]uint32) {
 			for i, t := range a[:total] {
 				out[i] = [3]uint32{t[2], t[0], t[1]}
 			}
 		}),
 		whole("atomics32", noise, globalAtomics[uint32, int32]), whole("atomics64", noise, globalAtomics[uint64, int64]),
 		whole("lds_atomics32", noise, ldsAtomics[uint32, int32]), whole("lds_atomics64", noise, ldsAtomics[uint64, int64]),
-		whole("float_atomics", noise, func(_ *run, a, _ []uint32, out []float32) {
+		whole("float_atomics", noise, func(_ *buffers, a, _ []uint32, out []float32) {
 			for i, x := range a[:total] {
 				out[0] += float32(x % 16)
 				out[1+i%23] += float32(x % 16)
 			}
 		}),
-		whole("tickets", noise, func(_ *run, _, _, out []uint32) {
+		whole("tickets", noise, func(_ *buffers, _, _, out []uint32) {
 			out[0] = total
 			copy(out[1:], slices.Repeat([]uint32{7}, total))
 		}),
-		whole("compare_swap", noise, func(_ *run, a, _, out []uint32) {
+		whole("compare_swap", noise, func(_ *buffers, a, _, out []uint32) {
 			for i, x := range a[:total] {
 				out[i%37] += x%100 + 1
 			}
 		}),
-		perThread("transpose", noise, func(_ *run, i int, a, _ []uint16) []uint16 {
+		perThread("transpose", noise, func(_ *buffers, i int, a, _ []uint16) []uint16 {
 			t := i % threads
 			return []uint16{a[i-t+t%10*10+t/10]}
 		}),
-		perThread("block_scan", noise, func(_ *run, i int, a, _ []uint64) []uint64 { return []uint64{sum(a[i-i%threads : i+1])} }),
-		perThread("dynamic_shared", noise, func(_ *run, i int, a, b []uint32) []uint32 {
+		perThread("block_scan", noise, func(_ *buffers, i int, a, _ []uint64) []uint64 { return []uint64{sum(a[i-i%threads : i+1])} }),
+		perThread("dynamic_shared", noise, func(_ *buffers, i int, a, b []uint32) []uint32 {
 			return []uint32{a[mirror(i)], b[mirror(i)] + uint32(mirror(i)%threads)}
 		}),
-		perThread("generic_pointer", noise, func(_ *run, i int, a, b []uint32) []uint32 {
+		perThread("generic_pointer", noise, func(_ *buffers, i int, a, b []uint32) []uint32 {
 			return []uint32{pick(a[i]&1 == 1, b[mirror(i)], a[i])}
 		}),
-		perThread("private_array", noise, func(_ *run, i int, a, b []uint32) []uint32 {
+		perThread("private_array", noise, func(_ *buffers, i int, a, b []uint32) []uint32 {
 			var bins [8]uint32
 			for k := range uint32(4) {
 				bins[a[i]>>(3*k)&7] += k + 1
@@ -173,17 +173,17 @@ func memoryModels() []model {
 
 func globalModels() []model {
 	return []model{
-		perThread("constant_table", noise, func(_ *run, i int, a, b []uint32) []int32 {
+		perThread("constant_table", noise, func(_ *buffers, i int, a, b []uint32) []int32 {
 			primes, steps := []int32{2, 3, 5, 7, 11, 13, 17, 19}, []int32{-300, 1, 0, 77, 4000}
 			return []int32{primes[a[i]&7], steps[b[i]%5], int32("collective"[a[i]%10]), primes[i/threads]}
 		}),
-		whole("device_variable", noise, func(_ *run, _, _, out []uint32) { out[0] = 1000 + total }),
+		whole("device_variable", noise, func(_ *buffers, _, _, out []uint32) { out[0] = 1000 + total }),
 		mapped("large_private_array", noise, func(a, b uint32) []uint32 { return []uint32{pick(a%80 == b%80, 5, b%80*a)} }),
 	}
 }
 
-func oneShot(t num.DType) func(*run, []uint16, []uint16, []uint16) {
-	return func(_ *run, a, b, out []uint16) {
+func oneShot(t num.DType) func(*buffers, []uint16, []uint16, []uint16) {
+	return func(_ *buffers, a, b, out []uint16) {
 		for i := range 8 * total {
 			out[i] = narrow(t, single(widen(t, a[i])+widen(t, b[i])))[0]
 		}
@@ -193,13 +193,13 @@ func oneShot(t num.DType) func(*run, []uint16, []uint16, []uint16) {
 
 func collectiveModels() []model {
 	return []model{
-		whole("ll_exchange", noise, func(_ *run, a, b []uint32, out []uint64) {
+		whole("ll_exchange", noise, func(_ *buffers, a, b []uint32, out []uint64) {
 			for i := range total {
 				x, y := uint64(a[(i+threads)%total]), uint64(b[(i+threads)%total])
 				out[i], out[total+2*i], out[total+2*i+1] = x|y<<32, 9<<32|x, 9<<32|y
 			}
 		}),
-		whole("ll128_exchange", noise, func(_ *run, a, b, out []uint64) {
+		whole("ll128_exchange", noise, func(_ *buffers, a, b, out []uint64) {
 			for line := range 2 * 96 {
 				rank, t := line/96, line%96
 				from := (1-rank)*threads + t
@@ -208,7 +208,7 @@ func collectiveModels() []model {
 			}
 		}),
 		whole("one_shot_f16", f16s, oneShot(num.F16)), whole("one_shot_bf16", bf16s, oneShot(num.BF16)),
-		perThread("quantised", f32s, func(_ *run, i int, a, b []float32) []float32 {
+		perThread("quantised", f32s, func(_ *buffers, i int, a, b []float32) []float32 {
 			group := a[i&^3:][:4]
 			scale := max(slices.Max(group), -slices.Min(group)) / 127
 			q := int8(math.RoundToEven(float64(a[i] / scale)))

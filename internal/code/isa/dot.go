@@ -34,7 +34,7 @@ func addDots(table map[string]opcode) {
 						d.refuse("an inline constant as a pair")
 					}
 				}
-				d.vectorOp(vectorOp{formula: f}, false)
+				d.vectorOp(f, false)
 			}
 		}
 	}
@@ -45,10 +45,10 @@ func (d *decoder) dot(width int, t valueType, signedA, signedB bool) {
 }
 
 func (d *decoder) sumOver(width int, t valueType, signedA, signedB bool, term func(a, b uint64) uint64) {
-	d.vectorOp(vectorOp{formula: of(func(a, b, sum uint64) uint64 {
-		for part := (selector{0, uint8(width)}); part.offset < 32; part.offset += part.bits {
-			sum += term(part.extract(a, signedA), part.extract(b, signedB))
+	d.vectorOp(of(func(a, b, sum uint64) uint64 {
+		for s := (selector{0, uint8(width)}); s.offset < 32; s.offset += s.bits {
+			sum += term(s.extract(a, signedA), s.extract(b, signedB))
 		}
 		return sum
-	}, t, u32, u32, t)}, false)
+	}, t, u32, u32, t), false)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The arithmetic of the vector unit. Results are exact, so that clamp can saturate them.
+// The arithmetic of the vector ALU. Results are exact, so that clamp can saturate them.
 
 func addIntegers(row vectorRow) {
 	for _, t := range []valueType{u16, i16, u32, i32, u64, i64} {

@@ -34,12 +34,12 @@ var chips = []string{"gfx942", "gfx950", "gfx1250"}
 type model struct {
 	entry string
 	fill  func(r *rand.Rand, input []byte)
-	want  func(r *run)
+	want  func(r *buffers)
 	extra func(a, b gpu.Addr) [][]byte // the arguments after the three pointers
 }
 
-// A run is a kernel's two inputs and its output.
-type run struct {
+// buffers are a kernel's two inputs and its output.
+type buffers struct {
 	arch      *gpu.Arch
 	a, b, out []byte
 }
@@ -50,13 +50,13 @@ func view[T any](b []byte) []T {
 }
 
 // whole models a kernel by its effect on whole buffers.
-func whole[In, Out any](entry string, fill func(*rand.Rand, []byte), f func(r *run, a, b []In, out []Out)) model {
-	return model{entry: entry, fill: fill, want: func(r *run) { f(r, view[In](r.a), view[In](r.b), view[Out](r.out)) }}
+func whole[In, Out any](entry string, fill func(*rand.Rand, []byte), f func(r *buffers, a, b []In, out []Out)) model {
+	return model{entry: entry, fill: fill, want: func(r *buffers) { f(r, view[In](r.a), view[In](r.b), view[Out](r.out)) }}
 }
 
 // perThread models a kernel in which thread i ends in put.
-func perThread[In, Out any](entry string, fill func(*rand.Rand, []byte), f func(r *run, i int, a, b []In) []Out) model {
-	return whole(entry, fill, func(r *run, a, b []In, out []Out) {
+func perThread[In, Out any](entry string, fill func(*rand.Rand, []byte), f func(r *buffers, i int, a, b []In) []Out) model {
+	return whole(entry, fill, func(r *buffers, a, b []In, out []Out) {
 		for i := range total {
 			for row, x := range f(r, i, a, b) {
 				out[row*total+i] = x
@@ -67,12 +67,12 @@ func perThread[In, Out any](entry string, fill func(*rand.Rand, []byte), f func(
 
 // mapped models a MAP.
 func mapped[In, Out any](entry string, fill func(*rand.Rand, []byte), f func(a, b In) []Out) model {
-	return perThread(entry, fill, func(_ *run, i int, a, b []In) []Out { return f(a[i], b[i]) })
+	return perThread(entry, fill, func(_ *buffers, i int, a, b []In) []Out { return f(a[i], b[i]) })
 }
 
 // uniform models a UNIFORM.
 func uniform[In, Out any](entry string, fill func(*rand.Rand, []byte), f func(a, b In) []Out) model {
-	return perThread(entry, fill, func(_ *run, i int, a, b []In) []Out { return f(a[i/threads], b[i/threads]) })
+	return perThread(entry, fill, func(_ *buffers, i int, a, b []In) []Out { return f(a[i/threads], b[i/threads]) })
 }
 
 // noise is random words, with edge cases and short numbers among them.
@@ -129,7 +129,7 @@ func (m model) check(module *isa.Module, chip string) error {
 		return err
 	}
 	p := oneGPU(chip)
-	r := &run{p.GPUs[0].Arch, make([]byte, inBytes), make([]byte, inBytes), make([]byte, outBytes)}
+	r := &buffers{p.GPUs[0].Arch, make([]byte, inBytes), make([]byte, inBytes), make([]byte, outBytes)}
 	random := rand.New(rand.NewPCG(7, uint64(len(m.entry))))
 	m.fill(random, r.a)
 	m.fill(random, r.b)
@@ -144,6 +144,9 @@ func (m model) check(module *isa.Module, chip string) error {
 	}
 	launched := kernel.Launch(p, isa.Launch{Threads: threads, XCDs: []int{0, 0}, Args: args, SharedBytes: 8 * threads})
 	p.Kernels = append(p.Kernels, launched)
+	if err := new(flatMemory).execute(p, inBothWays); err != nil {
+		return err
+	}
 	var got []byte
 	p.Final = func(read func(gpu.Span) []byte, _ []int64) string {
 		got = bytes.Clone(read(gpu.Span{Addr: out, Len: outBytes}))
@@ -204,7 +207,7 @@ func TestCommittedListingsMatchGo(t *testing.T) {
 	}
 }
 
-func testdata(t *testing.T, file string) []byte {
+func testdata(t testing.TB, file string) []byte {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("testdata", file))
 	if err != nil {
@@ -213,13 +216,14 @@ func testdata(t *testing.T, file string) []byte {
 	return text
 }
 
-func compile(t *testing.T, file, chip string, level int) []byte {
+func compile(t testing.TB, file, chip string, level int, defines ...string) []byte {
 	t.Helper()
 	if !hiptest.Enabled() {
 		t.Skip("no clang is installed")
 	}
 	listing, err := hip.Compile(t.Context(), hip.Request{
 		Name: file, Source: testdata(t, "kernels/"+file), Dir: "testdata/kernels", Arch: chip, Optimize: level,
+		Defines: defines,
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -79,26 +79,26 @@ func idiomModels() []model {
 			}
 			return singles(dot)
 		}),
-		whole("byte_copy", noise, func(_ *run, a, _, out []byte) { copy(out, a[1:][:15*total]) }),
-		perThread("first_above", noise, func(_ *run, i int, a, b []uint32) []uint32 {
+		whole("byte_copy", noise, func(_ *buffers, a, _, out []byte) { copy(out, a[1:][:15*total]) }),
+		perThread("first_above", noise, func(_ *buffers, i int, a, b []uint32) []uint32 {
 			k := uint32(0)
 			for k < 12 && b[k] <= a[i] {
 				k++
 			}
 			return []uint32{k}
 		}),
-		perThread("lds_vectors", noise, func(_ *run, i int, a, b []uint32) []uint32 {
+		perThread("lds_vectors", noise, func(_ *buffers, i int, a, b []uint32) []uint32 {
 			v := a[4*mirror(i):]
 			return []uint32{v[0] + v[3], v[1] ^ v[2], uint32(int8(b[mirror(i)]))}
 		}),
 		mapped("byte_atomics", noise, func(a, _ uint32) []uint8 { return []uint8{uint8(a)} }),
 		mapped("exchanges", noise, func(a, b uint64) []uint64 { return []uint64{1 + a, b} }),
-		whole("wide_float_atomics", noise, func(_ *run, a, _ []uint32, out []float64) {
+		whole("wide_float_atomics", noise, func(_ *buffers, a, _ []uint32, out []float64) {
 			for i, x := range a[:total] {
 				out[i%50] += float64(x % 1000)
 			}
 		}),
-		whole("last_block", noise, func(_ *run, a, _, out []uint32) {
+		whole("last_block", noise, func(_ *buffers, a, _, out []uint32) {
 			out[1] = a[0] + a[total-1]
 			copy(out[2:], a[:total])
 		}),
@@ -123,13 +123,13 @@ func builtinModels() []model {
 	return []model{
 		mapped("constants_f16", f16s, halves(num.F16)), mapped("constants_bf16", bf16s, halves(num.BF16)),
 		mapped("constants_f32", f32s, withConstants(func(x float32) float64 { return float64(x) }, singles)),
-		perThread("indexed_registers", noise, func(_ *run, i int, a, b []uint32) []uint32 {
+		perThread("indexed_registers", noise, func(_ *buffers, i int, a, b []uint32) []uint32 {
 			v := [16]uint32(a[i/4*16:])
 			v[b[0]&15] = 5
 			return []uint32{v[b[1]&15], v[b[i]&15], a[b[2]&15]}
 		}),
 		lanes("swizzles", func(t int, a, _ []int32) []int32 { return []int32{a[t^3], a[t^7], a[t&^7|3], a[t&^31|(t&7|8)^2]} }),
-		perThread("buffer_range", noise, func(_ *run, i int, a, b []uint32) []uint32 { return pick(i < 150, []uint32{a[i], b[i]}, nil) }),
+		perThread("buffer_range", noise, func(_ *buffers, i int, a, b []uint32) []uint32 { return pick(i < 150, []uint32{a[i], b[i]}, nil) }),
 		mapped("dots", noise, func(a, b [4]uint8) []int32 {
 			out := []int32{3, 1}
 			for k := range a {

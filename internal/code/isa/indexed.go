@@ -8,7 +8,7 @@ import (
 
 // Moves whose source or destination is a register that m0 picks: small private arrays.
 
-// reach is the longest run of registers that the compiler indexes.
+// reach is the longest row of registers that the compiler indexes.
 const reach = 32
 
 func addIndexed(table map[string]opcode) {
@@ -56,17 +56,23 @@ func (d *decoder) indexedMove(relative, count int) {
 	if d.in.uses.add(m0); relative == 0 {
 		d.in.kills = registerSet{}
 	}
-	for reg := low; relative == 1 && reg < high; reg++ {
-		d.in.uses.add(reg)
+	for reg := low; reg < high; reg++ {
+		if d.reserve(reg); relative == 1 {
+			d.in.uses.add(reg)
+		}
 	}
-	d.in.access = func(w *wave) (gpu.Op, bool) {
+	d.in.access = func(w *wave, op *gpu.Op) bool {
 		to, from := dst, src
 		reg := base.reg + int(int32(w.scalar[m0]))
 		if reg < low || reg+count > high {
-			return gpu.Op{Kind: gpu.Fail, Text: "access out of bounds: an index leaves an array that is kept in registers"}, true
+			return issue(op, &gpu.Op{Kind: gpu.Fail, Text: "access out of bounds: an index leaves an array that is kept in registers"})
 		}
-		*choose(relative == 0, &to.reg, &from.reg) = reg
+		if relative == 0 {
+			to.reg = reg
+		} else {
+			from.reg = reg
+		}
 		eachLane(choose(to.vector(), w.exec(), 1), func(lane int) { w.put(&to, lane, count, w.read(&from, lane)) })
-		return gpu.Op{}, false
+		return false
 	}
 }

@@ -3,9 +3,9 @@ package isa
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -22,9 +22,19 @@ type Kernel struct {
 	arch       *gpu.Arch
 	meta       *metadata
 	descriptor map[string]int64
-	code       []instr
+	instrs     []instr
 	variables  []string // that it uses
 	open       bool     // a branch leads past its last instruction
+	// gfx9 says which of the two encodings the instructions have, with the registers that a wave starts with.
+	gfx9 bool
+
+	usedVGPRs, usedAGPRs int
+	usesResources        bool // of buffers
+	firstScalars         [scalars]uint32
+	workgroupRegister    int
+
+	// Goroutines borrow a workspace to execute instructions in, and a spare wave to unpack a state into.
+	workspaces, spare sync.Pool
 }
 
 // Arg is an argument that a launch must give.
@@ -39,7 +49,7 @@ type instr struct {
 	line
 	// compute changes only the wave's registers; access gives the machine an instruction, unless it returns false.
 	compute func(*wave)
-	access  func(*wave) (gpu.Op, bool)
+	access  func(*wave, *gpu.Op) bool
 	// deliver takes the result of an access that some lanes made.
 	deliver func(w *wave, lanes uint64, data []byte)
 
@@ -51,22 +61,12 @@ type instr struct {
 	uses, kills, live registerSet
 }
 
-// A decoder turns the words of one instruction into an instr.
-type decoder struct {
-	*Kernel
-	in       *instr
-	name     string
-	operands []operand
-	words    []string
-	mods     modifiers
-	first    int // the kernel's first line
-	gfx9     bool
-	fault    string
-	indexing string // the operand that gfx9's s_set_gpr_idx_on has made relative
-}
-
 // Kernel decodes the kernel with a name, or with none the only one. It refuses all that it cannot run, in one error.
 func (m *Module) Kernel(entry string, at diag.Pos) (*Kernel, error) {
+	return m.kernel(entry, at, instructionSet())
+}
+
+func (m *Module) kernel(entry string, at diag.Pos, set *table) (*Kernel, error) {
 	arch, err := m.arch(at)
 	if err != nil {
 		return nil, err
@@ -76,16 +76,19 @@ func (m *Module) Kernel(entry string, at diag.Pos) (*Kernel, error) {
 		return nil, err
 	}
 	k := &Kernel{Name: meta.Name, MaxThreads: cmp.Or(meta.MaxThreads, 1024), module: m, arch: arch, meta: meta, descriptor: m.descriptors[meta.Name]}
+	k.gfx9, k.usedVGPRs = arch.Family == gpu.GFX9, 1 // v0 has the thread's number
+	k.workspaces.New, k.spare.New = func() any { return new(workspace) }, func() any { return new(wave) }
 	first, found := m.labels[meta.Name]
 	if !found || k.descriptor == nil {
 		return nil, diag.Errorf(at, "%s has no code or no descriptor for %s", m.file, meta.Name).WithHint("the listing may have been cut short")
 	}
-	refused := slices.Concat(k.readFeatures(), k.decode(first))
+	refused := slices.Concat(k.readFeatures(), k.decode(first, set))
 	if len(refused) > 0 {
 		return nil, diag.Errorf(at, "kernel %s uses what cannot be simulated:\n    %s", meta.Name, strings.Join(refused, "\n    ")).
 			WithHint("build with -O1 or more, inline every call, and leave out printing and matrix instructions")
 	}
 	k.findLive()
+	k.findFirstScalars()
 	k.checkWritebacks()
 	return k, nil
 }
@@ -124,174 +127,13 @@ func (k *Kernel) readFeatures() (refused []string) {
 	return refused
 }
 
-// decode reads the lines up to the next function's, and lists those that it cannot.
-func (k *Kernel) decode(first int) (refused []string) {
-	end := len(k.module.lines)
-	for name, at := range k.module.labels {
-		if at > first && (!strings.HasPrefix(name, ".L") || strings.HasPrefix(name, ".Lfunc_end")) {
-			end = min(end, at)
-		}
-	}
-	if end-first > mostInstructions {
-		return []string{fmt.Sprintf("%s: more than %d instructions", k.module.file, mostInstructions)}
-	}
-	k.code = make([]instr, end-first)
-	table, indexing := opcodes(), ""
-	for i := range k.code {
-		in := &k.code[i]
-		in.line, in.target = k.module.lines[first+i], -1
-		d := &decoder{Kernel: k, in: in, first: first, gfx9: k.arch.Family == gpu.GFX9, indexing: indexing}
-		d.decodeLine(table)
-		if indexing = d.indexing; d.fault != "" {
-			where := in.at.String()
-			if in.source != "" {
-				where += " (" + in.source + ")"
-			}
-			refused = append(refused, fmt.Sprintf("%s: %s: %s", where, in.text, d.fault))
-		}
-	}
-	if len(refused) == 0 && (k.open || len(k.code) == 0 || !k.code[len(k.code)-1].ends) {
-		k.code = append(k.code, instr{line: line{text: "the end of the code"}, target: -1, ends: true, access: func(*wave) (gpu.Op, bool) {
-			return gpu.Op{Kind: gpu.Fail, Text: "the wave ran past the end of its code"}, true
-		}})
-	}
-	return refused
-}
-
-func (d *decoder) refuse(format string, args ...any) {
-	d.fault = cmp.Or(d.fault, fmt.Sprintf(format, args...))
-}
-
-func (d *decoder) decodeLine(table map[string]opcode) {
-	first, second, dual := strings.Cut(d.in.text, " :: ")
-	if d.decodeHalf(table, first); !dual || d.fault != "" {
-		return
-	}
-	x := d.in.compute
-	if d.decodeHalf(table, second); d.fault != "" || x == nil || d.in.compute == nil {
-		d.refuse("these cannot issue together")
-		return
-	}
-	// Both halves read before either writes.
-	y := d.in.compute
-	d.in.compute = func(w *wave) {
-		w.deferring = true
-		x(w)
-		y(w)
-		w.commit()
-	}
-}
-
-func (d *decoder) decodeHalf(table map[string]opcode, text string) {
-	name, rest := cutWord(text)
-	for _, encoding := range []string{"_dpp", "_sdwa", "_e32", "_e64"} {
-		name = strings.TrimSuffix(name, encoding)
-	}
-	d.name, d.words, d.operands, d.mods = strings.Replace(name, "v_dual_", "v_", 1), fields(rest), nil, modifiers{}
-	op, known := table[d.name]
-	if !known {
-		d.refuse("unknown opcode")
-		return
-	}
-	for _, word := range d.words {
-		if o, ok := parseOperand(word); ok && len(d.mods) == 0 {
-			d.operands = append(d.operands, o)
-		} else {
-			key, value, _ := strings.Cut(word, ":")
-			d.mods[key] = value
-		}
-	}
-	for i := range d.operands {
-		d.resolve(&d.operands[i])
-	}
-	if d.indexing != "" && !strings.HasPrefix(d.name, "s_set_gpr_idx_") {
-		op = whileIndexing(op)
-	}
-	if op(d); len(d.mods) > 0 {
-		d.fault = "unknown operand or modifier " + strings.Join(slices.Sorted(maps.Keys(d.mods)), ", ")
-	}
-}
-
-// resolve numbers the variable that an operand names.
-func (d *decoder) resolve(o *operand) {
-	if o.kind != symbol {
-		return
-	}
-	switch v := d.module.variables[o.name]; {
-	case v == nil:
-		d.refuse("%s is a function, or a variable of another file", o.name)
-	case v.unknown != nil || len(v.data) > mostBytes:
-		d.refuse("variable %s is over 1 MiB, or holds an address", o.name)
-	case !slices.Contains(d.variables, o.name):
-		d.variables = append(d.variables, o.name)
-	}
-	o.reg = slices.Index(d.variables, o.name)
-}
-
-// An opcode decodes the operands of one instruction.
-type opcode func(*decoder)
-
-func opcodes() map[string]opcode {
-	table := map[string]opcode{}
-	for _, add := range []func(map[string]opcode){addControl, addMemory, addScalar, addVector, addCompares, addPacked, addDots, addLanes, addIndexed} {
-		add(table)
-	}
-	return table
-}
-
-// define enters an opcode under each of its spellings.
-func define(table map[string]opcode, names string, op opcode) {
-	for name := range strings.FieldsSeq(names) {
-		table[name] = op
-	}
-}
-
-// want checks the number of operands. After a fault they are placeholders, so that decoding can go on.
-func (d *decoder) want(n int) []operand {
-	if len(d.operands) != n {
-		d.refuse("it has %d operands, not %d", len(d.operands), n)
-		d.operands = make([]operand, n)
-	}
-	return d.operands
-}
-
-// use notes that an operand is read, as so many registers.
-func (d *decoder) use(o operand, count int) operand {
-	d.checkRange(o, count)
-	for i := 0; o.kind == register && i < count && d.fault == ""; i++ {
-		d.in.uses.add(o.reg + i)
-	}
-	return o
-}
-
-// set notes that an operand is written. Lanes that are off keep their values, so that kills only a scalar register.
-func (d *decoder) set(o operand, count int) operand {
-	if o.kind != register {
-		d.refuse("its destination is no register")
-	}
-	d.checkRange(o, count)
-	for i := 0; !o.vector() && i < count && d.fault == ""; i++ {
-		d.in.kills.add(o.reg + i)
-	}
-	return o
-}
-
-func (d *decoder) checkRange(o operand, count int) {
-	if o.kind == register && o.count < count && o.reg != null {
-		d.refuse("an operand needs %d registers", count)
-	}
-}
-
-// maskSize is how many registers hold a bit for each lane.
-func (d *decoder) maskSize() int { return d.arch.WaveSize / 32 }
-
 func (in *instr) position() string { return cmp.Or(in.source, in.at.String()) }
 
 // Listing returns the instructions.
 func (k *Kernel) Listing() []gpu.Source {
-	all := make([]gpu.Source, len(k.code))
-	for i := range k.code {
-		all[i] = gpu.Source{Pos: k.code[i].position(), Instruction: k.code[i].text}
+	all := make([]gpu.Source, len(k.instrs))
+	for i := range k.instrs {
+		all[i] = gpu.Source{Pos: k.instrs[i].position(), Instruction: k.instrs[i].text}
 	}
 	return all
 }

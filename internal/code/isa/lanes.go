@@ -56,13 +56,16 @@ func (d *decoder) lanePattern() func(lane int) int {
 }
 
 // gather reads each lane's first source, and returns the lanes that go on to write.
-func (s *shuffle) gather(w *wave, src *source, into *[64]uint64) (active uint64) {
-	eachLane(w.exec(), func(lane int) {
+func (s *shuffle) gather(w *wave, src *source, into *[2]lanes) (active uint64) {
+	on := w.exec()
+	eachLane(on, func(lane int) {
+		var x uint64
 		from := s.from(lane)
-		present := from >= 0 && (s.takesAbsent || w.exec()>>from&1 != 0)
-		if present {
-			into[lane] = w.read(src, from)
+		present := from >= 0 && (s.takesAbsent || on>>from&1 != 0)
+		if present && from < w.width {
+			x = w.read(src, from)
 		}
+		into[0][lane], into[1][lane] = uint32(x), uint32(x>>32)
 		active |= bit((present || s.zeroes) && s.rows>>(lane/16)&1 != 0 && s.banks>>(lane/4%4)&1 != 0) << lane
 	})
 	return active
@@ -71,17 +74,18 @@ func (s *shuffle) gather(w *wave, src *source, into *[64]uint64) (active uint64)
 // acrossLanes decodes a destination and some sources. All lanes' results are known before any is written.
 func (d *decoder) acrossLanes(sources int, value func(w *wave, in *[3]source, lane int) uint64) {
 	ops := d.want(1 + sources)
-	in, dst := d.sources(ops[1:], same(u32, sources)[1:]), d.set(ops[0], 1)
+	in, dst := d.sources(ops[1:], same(u32, sources)[1:]), destination{operand: d.set(ops[0], 1)}
+	dst.sel = selector{}
 	d.in.compute = func(w *wave) {
-		w.deferring = true
-		eachLane(choose(dst.vector(), w.exec(), 1), func(lane int) { w.put(&dst, lane, 1, value(w, &in, lane)) })
-		w.commit()
+		active := choose(dst.vector(), w.exec(), 1)
+		eachLane(active, func(lane int) { w.work.result[0][lane] = uint32(value(w, &in, lane)) })
+		w.merge(&dst, 1, active)
 	}
 }
 
 // activeValue is a source as another lane has it, or 0 if that lane is off.
 func (w *wave) activeValue(s *source, lane int) uint64 {
-	lane &= w.width() - 1
+	lane &= w.width - 1
 	return w.read(s, lane) * (w.exec() >> lane & 1)
 }
 
@@ -91,13 +95,13 @@ func addLanes(table map[string]opcode) {
 	}
 	table["v_readlane_b32"] = func(d *decoder) {
 		d.acrossLanes(2, func(w *wave, in *[3]source, _ int) uint64 {
-			return w.read(&in[0], int(w.read(&in[1], 0))&(w.width()-1))
+			return w.read(&in[0], int(w.read(&in[1], 0))&(w.width-1))
 		})
 	}
 	table["v_writelane_b32"] = func(d *decoder) {
 		ops := d.want(3)
 		in, dst := d.sources(ops[1:], []valueType{u32, u32}), d.set(ops[0], 1)
-		d.in.compute = func(w *wave) { w.put(&dst, int(w.read(&in[1], 0))&(w.width()-1), 1, w.read(&in[0], 0)) }
+		d.in.compute = func(w *wave) { w.put(&dst, int(w.read(&in[1], 0))&(w.width-1), 1, w.read(&in[0], 0)) }
 	}
 	table["v_swap_b32"] = func(d *decoder) {
 		ops := d.want(2)
@@ -127,7 +131,7 @@ func addLanes(table map[string]opcode) {
 		offset := uint64(d.mods.number("offset", 0))
 		d.acrossLanes(2, func(w *wave, in *[3]source, lane int) (x uint64) {
 			eachLane(w.exec(), func(from int) {
-				if int((w.read(&in[0], from)+offset)/4)&(w.width()-1) == lane {
+				if int((w.read(&in[0], from)+offset)/4)&(w.width-1) == lane {
 					x = w.read(&in[1], from)
 				}
 			})
@@ -156,7 +160,7 @@ func addLanes(table map[string]opcode) {
 func (d *decoder) swapRows(distance int) {
 	ops := d.want(2)
 	a, b := d.use(d.set(ops[0], 1), 1), d.use(d.set(ops[1], 1), 1)
-	d.in.access = func(w *wave) (gpu.Op, bool) {
+	d.in.access = func(w *wave, op *gpu.Op) bool {
 		var alone uint64
 		eachLane(w.exec(), func(lane int) {
 			if alone |= ^w.exec() >> (lane ^ distance) & 1; lane&distance != 0 {
@@ -165,7 +169,7 @@ func (d *decoder) swapRows(distance int) {
 				w.put(&b, lane^distance, 1, x)
 			}
 		})
-		return gpu.Op{Kind: gpu.Diverge, Text: "a lane swaps with one that is off, which is not modelled"}, alone != 0
+		return alone != 0 && issue(op, &gpu.Op{Kind: gpu.Diverge, Text: "a lane swaps with one that is off, which is not modelled"})
 	}
 }
 

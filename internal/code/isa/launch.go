@@ -4,18 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
-)
-
-// Memory that a wave reaches without the machine lies in apertures far above every buffer.
-const (
-	apertureSize = 1 << 32
-	argumentBase = 0x7f01 << 48
-	packetBase   = 0x7f02 << 48
-	ldsBase      = 0x7f03 << 48
-	scratchBase  = 0x7000 << 48 // gfx1250 takes all that shares its top 6 bits for scratch, and puts the lane at bit 52
-	constantBase = 0x7f05 << 48 // each constant has an aperture, from here on
 )
 
 // Launch is how a kernel is started. The grid and the workgroups have one dimension.
@@ -42,21 +34,54 @@ func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 	for i, name := range k.variables {
 		d.addresses = append(d.addresses, d.place(p, i, name))
 	}
-	for i, b := range p.Buffers {
-		d.farBuffers = d.farBuffers || !b.LDS && p.Address(i)>>48 != 0
-	}
-	launched := gpu.Kernel{GPU: l.GPU}
+	d.farBuffers = k.usesResources && k.gfx9 && hasFarBuffer(p)
+	width := k.arch.WaveSize
+	each := (l.Threads + width - 1) / width
+	codes, waves, blocks := make([]code, each*len(l.XCDs)), make([]gpu.Wave, each*len(l.XCDs)), make([]gpu.Block, len(l.XCDs))
+	firstLDS, hasLDS := d.allocLDS(p)
 	for wg, xcd := range l.XCDs {
-		block, lds := gpu.Block{XCD: xcd}, gpu.Addr(0)
-		if size := k.meta.LDSBytes + l.SharedBytes; size > 0 {
-			lds = p.Alloc(gpu.Buffer{Name: fmt.Sprintf("gpu%d.wg%d.lds", l.GPU, wg), Home: gpu.Place{Index: l.GPU}, Size: int64(size), LDS: true})
+		var lds gpu.Addr
+		if hasLDS {
+			lds = p.Address(firstLDS + wg)
 		}
-		for first := 0; first < l.Threads; first += k.arch.WaveSize {
-			block.Waves = append(block.Waves, gpu.Wave{Code: &code{d, wg, first, lds}})
+		first := wg * each
+		for i := range each {
+			codes[first+i] = code{d, lds, int32(wg), int32(i * width)}
+			waves[first+i].Code = &codes[first+i]
 		}
-		launched.Blocks = append(launched.Blocks, block)
+		blocks[wg] = gpu.Block{XCD: xcd, Waves: waves[first : first+each : first+each]}
 	}
-	return launched
+	return gpu.Kernel{GPU: l.GPU, Blocks: blocks}
+}
+
+func hasFarBuffer(p *gpu.Program) bool {
+	for i := len(p.Buffers) - 1; i >= 0 && p.Address(i)>>48 != 0; i-- {
+		if !p.Buffers[i].LDS {
+			return true
+		}
+	}
+	return false
+}
+
+// allocLDS gives each workgroup a buffer, if the kernel has LDS, and returns the index of the first.
+func (d *dispatch) allocLDS(p *gpu.Program) (first int, ok bool) {
+	first, size := len(p.Buffers), d.meta.LDSBytes+d.SharedBytes
+	if size <= 0 {
+		return 0, false
+	}
+	p.Buffers = slices.Grow(p.Buffers, len(d.XCDs))
+	prefix := fmt.Sprintf("gpu%d.wg", d.GPU)
+	var names strings.Builder // one allocation holds them all
+	names.Grow(len(d.XCDs) * (len(prefix) + len("65535.lds")))
+	for wg := range d.XCDs {
+		var digits [20]byte
+		from := names.Len()
+		names.WriteString(prefix)
+		names.Write(strconv.AppendInt(digits[:0], int64(wg), 10))
+		names.WriteString(".lds")
+		p.Alloc(gpu.Buffer{Name: names.String()[from:], Home: gpu.Place{Index: d.GPU}, Size: int64(size), LDS: true})
+	}
+	return first, true
 }
 
 // place returns a variable's address. The kernels of one file on one GPU share it.
@@ -66,8 +91,10 @@ func (d *dispatch) place(p *gpu.Program, i int, name string) uint64 {
 		return constantBase + uint64(i)*apertureSize
 	}
 	b := gpu.Buffer{Name: fmt.Sprintf("gpu%d.%s", d.GPU, name), Home: gpu.Place{Index: d.GPU}, Size: int64(len(v.data)), Init: v.data}
-	if at := slices.IndexFunc(p.Buffers, func(o gpu.Buffer) bool { return o.Name == b.Name && o.Size == b.Size }); at >= 0 {
-		return uint64(p.Address(at))
+	for at := range p.Buffers {
+		if o := &p.Buffers[at]; !o.LDS && o.Size == b.Size && o.Name == b.Name {
+			return uint64(p.Address(at))
+		}
 	}
 	return uint64(p.Alloc(b))
 }
@@ -98,26 +125,38 @@ func (d *dispatch) fillArguments() {
 	}
 }
 
-// start gives a wave its first registers.
-func (w *wave) start() {
+// findFirstScalars works out the scalar registers that all waves start with.
+func (k *Kernel) findFirstScalars() {
 	next := 0
 	for _, user := range []struct {
 		key   string
 		value uint64
 	}{{"dispatch_ptr", packetBase}, {"queue_ptr", 0}, {"kernarg_segment_ptr", argumentBase}, {"dispatch_id", 0}} {
-		if w.descriptor["user_sgpr_"+user.key] != 0 {
-			w.setScalar(next, 2, user.value)
+		if k.descriptor["user_sgpr_"+user.key] != 0 {
+			k.firstScalars[next], k.firstScalars[next+1] = uint32(user.value), uint32(user.value>>32)
 			next += 2
 		}
 	}
-	if w.arch.Family == gpu.GFX12 {
-		w.scalar[firstTTMP+9] = uint32(w.workgroup)
-	} else if w.descriptor["system_sgpr_workgroup_id_x"] != 0 {
-		w.scalar[w.descriptor["user_sgpr_count"]] = uint32(w.workgroup)
+	switch {
+	case !k.gfx9:
+		k.workgroupRegister = firstTTMP + 9
+	case k.descriptor["system_sgpr_workgroup_id_x"] != 0:
+		k.workgroupRegister = int(k.descriptor["user_sgpr_count"])
+	default:
+		k.workgroupRegister = null
 	}
-	lanes := min(w.arch.WaveSize, w.Threads-w.firstThread)
-	w.setScalar(exec, 2, 1<<lanes-1)
-	for lane := range lanes {
-		w.lanesOf(firstVGPR)[lane] = uint32(w.firstThread + lane)
+}
+
+// start makes a wave that of some code, with its first registers.
+func (w *wave) start(c *code) {
+	w.reset(c)
+	w.scalar = c.firstScalars
+	w.setScalar(c.workgroupRegister, 1, uint64(c.workgroup))
+	threads := min(w.width, c.Threads-int(c.firstThread))
+	w.setScalar(exec, 2, lowBits(threads))
+	clear(w.vector)
+	ids := w.vector[:threads]
+	for lane := range ids {
+		ids[lane] = uint32(c.firstThread) + uint32(lane)
 	}
 }

@@ -21,15 +21,10 @@ func addLDS(table map[string]opcode) {
 	}
 }
 
-// ldsAccess decodes [destination,] address, [data...]. The offsets of a pair count in units.
-func (d *decoder) ldsAccess(a access, elements, unit int) {
-	returns, values := a.kind == gpu.Load || a.template.Returns, elements
-	switch {
-	case a.kind == gpu.Load:
-		values = 0
-	case a.rmw == gpu.CompareSwap:
-		values = 2
-	}
+// ldsAccess decodes [destination,] address, [data...]. The offsets of a pair count in steps of so many bytes.
+func (d *decoder) ldsAccess(a access, elements, step int) {
+	a.template.Path, a.elements = gpu.LDS, elements
+	returns, values := a.kind == gpu.Load || a.template.Returns, a.values()
 	rest := d.want(int(bit(returns)) + 1 + values)
 	if returns {
 		a.dst, rest = d.set(rest[0], elements*a.registers()), rest[1:]
@@ -43,11 +38,13 @@ func (d *decoder) ldsAccess(a access, elements, unit int) {
 	}
 	offsets := [2]int64{d.mods.number("offset", 0)}
 	if elements == 2 {
-		offsets = [2]int64{d.mods.number("offset0", 0) * int64(unit), d.mods.number("offset1", 0) * int64(unit)}
+		offsets = [2]int64{d.mods.number("offset0", 0) * int64(step), d.mods.number("offset1", 0) * int64(step)}
 	}
-	a.template.Path, a.elements = gpu.LDS, elements
-	a.address = func(w *wave, lane, nth int) uint64 {
-		return ldsBase + uint64(uint32(w.get(&index, lane, 1))+uint32(offsets[nth]))
+	a.address = func(w *wave, to []uint64, nth int) {
+		offset := uint32(offsets[nth])
+		for lane, i := range w.offsets(&index, len(to), &w.work.sources[0][0])[:len(to)] {
+			to[lane] = ldsBase + uint64(i+offset)
+		}
 	}
 	d.install(&a)
 }

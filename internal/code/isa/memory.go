@@ -1,9 +1,6 @@
 package isa
 
 import (
-	"encoding/binary"
-	"fmt"
-	"math/bits"
 	"strings"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -55,11 +52,11 @@ func addMemory(table map[string]opcode) {
 		if d.want(0); strings.Contains(d.name, "_wb") {
 			op.Kind = gpu.Writeback
 		}
-		d.in.kind, d.in.access = op.Kind, func(w *wave) (gpu.Op, bool) {
+		d.in.kind, d.in.access = op.Kind, func(w *wave, out *gpu.Op) bool {
 			if op.Kind == gpu.Writeback {
 				w.count(&op, false)
 			}
-			return op, true
+			return issue(out, &op)
 		}
 	})
 }
@@ -74,29 +71,6 @@ func (d *decoder) scope() gpu.Scope {
 		delete(d.mods, "scope")
 	}
 	return s
-}
-
-func bit(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// An access is a decoded load, store or atomic.
-type access struct {
-	kind gpu.OpKind
-	format
-	atomic
-	template gpu.Op
-	flat     bool
-	// address returns that of a lane's nth element; only LDS's paired accesses have two.
-	address  func(w *wave, lane, nth int) uint64
-	elements int
-	// inRange returns the lanes that pass a buffer resource's range check, or what stops it from telling.
-	inRange func(w *wave, mask uint64) (inside uint64, unknown string)
-	data    [2]operand // by element; a compare-and-swap has the new and the expected value
-	dst     operand
 }
 
 func (d *decoder) cacheBits(a *access) {
@@ -135,26 +109,28 @@ func (d *decoder) vectorAccess(space string, a access) {
 	if d.mods.flag("scale_offset") {
 		scale = uint64(a.bytes)
 	}
-	signed := !d.gfx9 // the offset from a base
+	sign := bit(!d.gfx9) << 31 // of the offset from a base
 	switch a.flat, a.elements = space == "flat", 1; {
 	case space == "scratch":
 		d.use(index, 1)
 		d.use(base, 1)
-		a.address = func(w *wave, lane, _ int) uint64 {
-			return scratchBase + uint64(uint32(w.get(&index, lane, 1)*scale+w.get(&base, lane, 1)+offset))
+		a.address = func(w *wave, to []uint64, _ int) {
+			bases := w.offsets(&base, len(to), &w.work.sources[1][0])
+			for lane, i := range w.offsets(&index, len(to), &w.work.sources[0][0]) {
+				to[lane] = scratchBase + uint64(i*uint32(scale)+bases[lane]+uint32(offset))
+			}
 		}
 	case base.kind == absent:
 		d.use(index, 2)
-		a.address = func(w *wave, lane, _ int) uint64 { return w.get(&index, lane, 2) + offset }
+		a.address = func(w *wave, to []uint64, _ int) { w.pointers(to, &index, offset) }
 	default:
 		d.use(index, 1)
 		d.use(base, 2)
-		a.address = func(w *wave, lane, _ int) uint64 {
-			i := w.get(&index, lane, 1)
-			if signed {
-				i = uint64(int32(i))
+		a.address = func(w *wave, to []uint64, _ int) {
+			w.pointers(to, &base, offset)
+			for lane, i := range w.offsets(&index, len(to), &w.work.sources[0][0])[:len(to)] {
+				to[lane] += (uint64(i) ^ sign - sign) * scale
 			}
-			return w.get(&base, lane, 2) + i*scale + offset
 		}
 	}
 	d.install(&a)
@@ -177,157 +153,31 @@ func (d *decoder) scalarLoad(f format) {
 	if a.dst.vector() {
 		d.refuse("its destination is no scalar register")
 	}
-	a.address = func(w *wave, _, _ int) uint64 {
-		return (w.get(&base, 0, 2) + w.get(&index, 0, 1)*scale + offset) &^ uint64(min(f.bytes, 4)-1)
+	a.address = func(w *wave, to []uint64, _ int) {
+		to[0] = (w.get(&base, 0, 2) + w.get(&index, 0, 1)*scale + offset) &^ uint64(min(f.bytes, 4)-1)
 	}
 	d.install(a)
 }
 
 func (d *decoder) install(a *access) {
-	for _, o := range []operand{a.data[0], a.data[1], a.dst} {
-		if a.template.Path != gpu.Scalar && o.kind != absent && !o.vector() {
+	for _, o := range a.data[:a.values()] {
+		if !o.vector() {
 			d.refuse("its data must be in vector registers")
 		}
 	}
-	a.template.Kind, a.template.RMW, a.template.Modify, a.template.Tag = a.kind, a.rmw, a.modify, -1
-	if a.dst.part.bits > 0 {
-		a.half = a.dst.part
-	} else if a.data[0].part.bits > 0 {
-		a.half = a.data[0].part
+	if a.template.Path != gpu.Scalar && a.dst.kind != absent && !a.dst.vector() {
+		d.refuse("its data must be in vector registers")
 	}
-	if d.in.access, d.in.deliver = a.run, a.deliver; a.template.Path == gpu.Vector {
+	a.template.Kind, a.template.RMW, a.template.Modify, a.template.Tag = a.kind, a.rmw, a.modify, -1
+	if a.dst.sel.bits > 0 {
+		a.half = a.dst.sel
+	} else if a.data[0].sel.bits > 0 {
+		a.half = a.data[0].sel
+	}
+	if a.half.bits > 0 && !a.dst.vector() {
+		d.use(a.dst, a.registers()) // its other half stays
+	}
+	if d.in.access, d.in.deliver = a.execute, a.deliver; a.template.Path == gpu.Vector {
 		d.in.kind = a.kind
 	}
-}
-
-// run gathers the lanes' addresses and data into one instruction of the machine. A flat access that reaches LDS
-// runs twice: for those lanes, and then for the rest.
-func (a *access) run(w *wave) (gpu.Op, bool) {
-	op, mask := a.template, w.exec()&^w.served
-	if w.served = 0; op.Path == gpu.Scalar {
-		mask = 1
-	}
-	if a.inRange != nil {
-		inside, unknown := a.inRange(w, mask)
-		if unknown != "" {
-			return gpu.Op{Kind: gpu.Diverge, Text: unknown + ", which is not modelled"}, true
-		}
-		a.clear(w, mask&^inside)
-		mask = inside
-	}
-	if a.flat {
-		if inLDS := a.lanesInLDS(w, mask); inLDS != 0 {
-			mask, w.served, op.Path, op.Scope, op.NT = inLDS, inLDS, gpu.LDS, gpu.Wavefront, false
-		}
-	}
-	for rest := mask; rest != 0; rest &= rest - 1 {
-		lane := bits.TrailingZeros64(rest)
-		for nth := range a.elements {
-			address := a.address(w, lane, nth)
-			memory, isOwn := w.ownMemory(address, lane, a.kind)
-			switch {
-			case op.Path == gpu.LDS:
-				a.addLane(w, &op, w.lds+gpu.Addr(address%apertureSize), lane, nth)
-			case !isOwn:
-				a.addLane(w, &op, gpu.Addr(address), lane, nth)
-			case len(memory) < a.bytes:
-				return gpu.Op{Kind: gpu.Fail, Text: fmt.Sprintf(
-					"access out of bounds: lane %d reaches outside its arguments, constants or scratch, or writes a constant", lane)}, true
-			case a.kind == gpu.Store:
-				copy(memory, a.gather(w, nil, lane, nth))
-			default:
-				a.deliver(w, 1<<lane, memory)
-				mask &^= 1 << lane
-			}
-		}
-	}
-	if op.Path == gpu.Vector {
-		w.count(&op, a.flat)
-	}
-	if a.dst.kind == register && mask != 0 {
-		a.clear(w, mask) // what the registers held until now must not tell two turns of a spin apart
-		op.Tag = w.expect(mask)
-	}
-	if w.served != 0 {
-		w.pc--
-	}
-	// Even with nothing for the machine to do, a vector access holds a place on its counter.
-	return op, len(op.Spans) > 0 || op.Path == gpu.Vector
-}
-
-func (a *access) lanesInLDS(w *wave, mask uint64) (inLDS uint64) {
-	eachLane(mask, func(lane int) { inLDS |= bit(a.address(w, lane, 0)&^(apertureSize-1) == ldsBase) << lane })
-	return inLDS
-}
-
-// clear gives some lanes a result of zero.
-func (a *access) clear(w *wave, mask uint64) {
-	if a.dst.kind == register {
-		a.deliver(w, mask, make([]byte, bits.OnesCount64(mask)*a.elements*a.bytes))
-	}
-}
-
-func (a *access) addLane(w *wave, op *gpu.Op, at gpu.Addr, lane, nth int) {
-	if last := len(op.Spans) - 1; last >= 0 && a.kind != gpu.Atomic && op.Spans[last].Addr+gpu.Addr(op.Spans[last].Len) == at {
-		op.Spans[last].Len += a.bytes
-	} else {
-		op.Spans = append(op.Spans, gpu.Span{Addr: at, Len: a.bytes})
-	}
-	if a.kind != gpu.Load {
-		op.Data = a.gather(w, op.Data, lane, nth)
-	}
-	if a.rmw == gpu.CompareSwap {
-		op.Data = a.gather(w, op.Data, lane, 1)
-	}
-}
-
-// gather appends the bytes that a lane stores.
-func (a *access) gather(w *wave, to []byte, lane, nth int) []byte {
-	end, o := len(to)+a.bytes, a.data[nth]
-	for ; len(to) < end; o.reg++ {
-		to = binary.LittleEndian.AppendUint32(to, uint32(w.get(&o, lane, 1))>>a.half.offset)
-	}
-	return to[:end]
-}
-
-func (a *access) deliver(w *wave, mask uint64, data []byte) {
-	eachLane(mask, func(lane int) {
-		o := a.dst
-		for range a.elements * a.registers() {
-			var word [4]byte
-			data = data[copy(word[:min(a.bytes, 4)], data):]
-			x := uint64(binary.LittleEndian.Uint32(word[:]))
-			if a.signed {
-				x = signExtend(x, 8*a.bytes)
-			}
-			w.put(&o, lane, 1, a.half.insert(w.get(&o, lane, 1), x))
-			o.reg++
-		}
-	})
-}
-
-// ownMemory returns the bytes from an address on, if that is in an aperture which needs no machine.
-func (w *wave) ownMemory(address uint64, lane int, kind gpu.OpKind) ([]byte, bool) {
-	var memory []byte
-	base, offset := address&^(apertureSize-1), address%apertureSize
-	switch constant := (base - constantBase) / apertureSize; {
-	case base == scratchBase || base == scratchBase+uint64(lane)<<52:
-		if kind == gpu.Atomic {
-			return nil, true
-		}
-		size := w.meta.ScratchBytes
-		return w.scratch[lane*size : (lane+1)*size][min(offset, uint64(size)):], true
-	case base == argumentBase:
-		memory = w.arguments
-	case base == packetBase:
-		memory = w.packet
-	case base >= constantBase && constant < uint64(len(w.variables)):
-		memory = w.module.variables[w.variables[constant]].data
-	default:
-		return nil, false
-	}
-	if kind != gpu.Load {
-		return nil, true
-	}
-	return memory[min(offset, uint64(len(memory))):], true
 }

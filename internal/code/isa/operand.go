@@ -32,7 +32,7 @@ const (
 	symbol  // the address of a variable, or a label
 )
 
-// A selector picks a part of a register.
+// A selector picks some bits of a register; its zero value picks all.
 type selector struct{ offset, bits uint8 }
 
 type operand struct {
@@ -43,7 +43,7 @@ type operand struct {
 	// shift is 32 for the high half of a symbol's address.
 	shift          int
 	neg, abs, sext bool
-	part           selector
+	sel            selector
 }
 
 func (o *operand) vector() bool { return o.kind == register && o.reg >= firstVGPR }
@@ -137,10 +137,10 @@ func parseName(text string) (o operand, ok bool) {
 		o.value -= map[string]uint64{"rel32@lo": 4, "rel32@hi": 12, "rel64": 4}[kind]
 		return o, known
 	}
-	for suffix, part := range map[string]selector{".l": {0, 16}, ".h": {16, 16}} {
-		if name, found := strings.CutSuffix(text, suffix); found {
-			text, o.part = name, part
-		}
+	if name, low := strings.CutSuffix(text, ".l"); low {
+		text, o.sel = name, selector{0, 16}
+	} else if name, high := strings.CutSuffix(text, ".h"); high {
+		text, o.sel = name, selector{16, 16}
 	}
 	o.kind = register
 	if o.reg, o.count, ok = namedRegister(text); !ok {
@@ -161,54 +161,4 @@ func fields(text string) []string {
 		}
 		return depth == 0 && (r == ' ' || r == ',')
 	})
-}
-
-// modifiers are the words after the operands, by name. Decoding takes out those that it understands.
-type modifiers map[string]string
-
-func (m modifiers) take(name string) (string, bool) {
-	value, ok := m[name]
-	delete(m, name)
-	return value, ok
-}
-
-func (m modifiers) flag(name string) bool {
-	_, ok := m.take(name)
-	return ok
-}
-
-// number takes an integer. One that is not a number stays, and so is refused.
-func (m modifiers) number(name string, otherwise int64) int64 {
-	if n, ok := parseInteger(m[name]); ok {
-		delete(m, name)
-		return int64(n)
-	}
-	return otherwise
-}
-
-// list takes a value such as [0,1,1], padded to four.
-func (m modifiers) list(name string, otherwise int) (values [4]int) {
-	inner, ok := unwrap(m[name], "[", "]")
-	items := strings.Split(inner, ",")
-	for i := range values {
-		if values[i] = otherwise; ok && i < len(items) {
-			n, err := strconv.ParseUint(items[i], 10, 2)
-			values[i], ok = int(n), err == nil
-		}
-	}
-	if ok && len(items) <= len(values) {
-		delete(m, name)
-	}
-	return values
-}
-
-// selector takes an SDWA selection.
-func (m modifiers) selector(name string) selector {
-	s, ok := map[string]selector{
-		"BYTE_0": {0, 8}, "BYTE_1": {8, 8}, "BYTE_2": {16, 8}, "BYTE_3": {24, 8}, "WORD_0": {0, 16}, "WORD_1": {16, 16}, "DWORD": {},
-	}[m[name]]
-	if ok {
-		delete(m, name)
-	}
-	return s
 }

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -50,7 +51,7 @@ func (d *decoder) half(o operand, t valueType, high int) source {
 	if o.kind == decimal && !t.isFloat() {
 		o = d.source(o, f32).operand
 	}
-	o.part = selector{uint8(16 * high), 16}
+	o.sel = selector{uint8(16 * high), 16}
 	return d.source(o, t)
 }
 
@@ -59,46 +60,55 @@ func (d *decoder) packed(f formula) {
 	ops, t := d.want(len(f.types)), f.types[0]
 	selects := [2][4]int{d.mods.list("op_sel", 0), d.mods.list("op_sel_hi", 1)}
 	negates := [2][4]int{d.mods.list("neg_lo", 0), d.mods.list("neg_hi", 0)}
-	var in [2][3]source
-	for half := range in {
+	count, clamp := t.bits()/16, d.mods.flag("clamp")
+	var halves [2]laneOp
+	for half := range halves {
+		var in [3]source
 		for i, o := range ops[1:] {
-			in[half][i] = d.half(o, choose(t.bits() == 16 && f.types[1+i].bits() > 16, u16, f.types[1+i]), selects[half][i])
-			in[half][i].neg = negates[half][i] == 1
+			in[i] = d.half(o, choose(t.bits() == 16 && f.types[1+i].bits() > 16, u16, f.types[1+i]), selects[half][i])
+			in[i].neg = negates[half][i] == 1
+		}
+		halves[half] = laneOp{formula: f, in: d.feeds(in), clamp: clamp, scale: 1}
+		if in[0].valueType == f.types[1] {
+			d.findLoop(&halves[half], strings.Replace(d.name, "v_pk_", "v_", 1))
 		}
 	}
-	count, clamp := t.bits()/16, d.mods.flag("clamp")
-	dst := d.set(ops[0], count)
+	dst := destination{operand: d.set(ops[0], count)}
+	dst.sel = selector{}
 	d.in.compute = func(w *wave) {
-		eachLane(w.exec(), func(lane int) {
-			var both uint64
-			for half := range in {
-				x := f.f(w.read(&in[half][0], lane), w.read(&in[half][1], lane), w.read(&in[half][2], lane))
-				if clamp {
-					x = t.clamp(x)
-				}
-				both |= x & lowBits(t.bits()) << (half * t.bits())
+		active, result := w.exec(), &w.work.result
+		n := bits.Len64(active)
+		for half := range halves {
+			x := w.begin(&halves[half].in, active)
+			x.out.lo = result[half][:n]
+			halves[half].compute(x)
+		}
+		if count == 1 {
+			for lane, high := range result[1][:n] {
+				result[0][lane] |= high << 16
 			}
-			w.put(&dst, lane, count, both)
-		})
+		}
+		w.merge(&dst, count, active)
 	}
 }
 
 // mixed is a fused multiply-add in f32 whose sources may each be a narrow half.
 func (d *decoder) mixed(narrow, result valueType, offset uint8) {
 	ops, high, isNarrow := d.want(4), d.mods.list("op_sel", 0), d.mods.list("op_sel_hi", 0)
-	v := vectorOp{dst: d.set(ops[0], 1), clamp: d.mods.flag("clamp"), scale: 1}
-	for i := range v.in {
-		if v.in[i] = d.source(ops[1+i], f32); isNarrow[i] == 1 {
-			v.in[i] = d.half(ops[1+i], narrow, high[i])
+	v := &vectorOp{laneOp: laneOp{clamp: d.mods.flag("clamp"), scale: 1}, dst: destination{operand: d.set(ops[0], 1)}}
+	var in [3]source
+	for i := range in {
+		if in[i] = d.source(ops[1+i], f32); isNarrow[i] == 1 {
+			in[i] = d.half(ops[1+i], narrow, high[i])
 		}
 	}
-	if result != f32 {
-		v.dst.part, v.keep = selector{offset, 16}, true
+	if v.in = d.feeds(in); result != f32 {
+		v.dst.sel, v.dst.keep = selector{offset, 16}, true
 	}
 	v.formula = of(func(a, b, c uint64) uint64 {
-		return result.fromFloat(f32.float(f32.fromFloat(fused(f32, v.in[0].float(a), v.in[1].float(b), v.in[2].float(c)))))
+		return result.fromFloat(f32.float(f32.fromFloat(fused(f32, in[0].float(a), in[1].float(b), in[2].float(c)))))
 	}, result)
-	d.in.compute = v.run
+	d.installVector(v)
 }
 
 // addFP8 adds the conversions of E4M3 (fp8) and E5M2 (bf8). They do not saturate: ROCm/rocm-systems#9556.
@@ -108,21 +118,21 @@ func addFP8(table map[string]opcode) {
 		for _, wide := range []valueType{f16, f32} {
 			table[wide.spell("v_cvt_#_"+name)] = func(d *decoder) {
 				t, shift := typeOn(d), 8*d.mods.number("byte_sel", 0)&24
-				d.vectorOp(vectorOp{formula: of(func(a, _, _ uint64) uint64 { return wide.fromFloat(decode(t, a>>shift)) }, wide, u32)}, false)
+				d.vectorOp(of(func(a, _, _ uint64) uint64 { return wide.fromFloat(decode(t, a>>shift)) }, wide, u32), false)
 			}
 			table[wide.spell("v_cvt_pk_#_"+name)] = func(d *decoder) {
 				t := typeOn(d)
-				d.vectorOp(vectorOp{formula: of(func(a, _, _ uint64) uint64 {
+				d.vectorOp(of(func(a, _, _ uint64) uint64 {
 					return wide.fromFloat(decode(t, a)) | wide.fromFloat(decode(t, a>>8))<<wide.bits()
-				}, choose(wide == f32, u64, u32), u32)}, false)
+				}, choose(wide == f32, u64, u32), u32), false)
 			}
 		}
 		table["v_cvt_pk_"+name+"_f32"] = func(d *decoder) {
 			t := typeOn(d)
-			if high := d.mods.list("op_sel", 0); len(d.operands) > 0 && d.operands[0].part.bits == 0 {
-				d.operands[0].part = selector{uint8(16 * high[2]), 16}
+			if high := d.mods.list("op_sel", 0); len(d.operands) > 0 && d.operands[0].sel.bits == 0 {
+				d.operands[0].sel = selector{uint8(16 * high[2]), 16}
 			}
-			d.vectorOp(vectorOp{formula: of(func(a, b, _ uint64) uint64 { return encode(t, f32.float(a)) | encode(t, f32.float(b))<<8 }, u16, f32, f32)}, false)
+			d.vectorOp(of(func(a, b, _ uint64) uint64 { return encode(t, f32.float(a)) | encode(t, f32.float(b))<<8 }, u16, f32, f32), false)
 		}
 	}
 }

@@ -16,7 +16,7 @@ func overflows(t valueType, _, _, x uint64) bool { return t.normalize(x) != x }
 func addScalar(table map[string]opcode) {
 	row := func(names string, set flag, f function, types ...valueType) {
 		for name := range strings.FieldsSeq(names) {
-			table["s_"+name] = func(d *decoder) { d.scalarOp(formula{types, f}, set) }
+			table["s_"+name] = func(d *decoder) { d.scalarOp(of(f, types...), set) }
 		}
 	}
 	addScalarBits(table, row)
@@ -102,9 +102,9 @@ func addScalarBits(table map[string]opcode, row func(string, flag, function, ...
 
 // implied writes out the operands that a name implies.
 func (d *decoder) implied() {
-	ops, has := d.operands, func(parts ...string) bool {
-		for _, part := range parts {
-			if strings.Contains(d.name, part) {
+	ops, has := d.operands, func(infixes ...string) bool {
+		for _, infix := range infixes {
+			if strings.Contains(d.name, infix) {
 				return true
 			}
 		}
@@ -124,13 +124,6 @@ func (d *decoder) implied() {
 	}
 }
 
-func (d *decoder) sources(ops []operand, types []valueType) (all [3]source) {
-	for i, t := range types {
-		all[i] = d.source(ops[i], t)
-	}
-	return all
-}
-
 func (d *decoder) scalarOp(f formula, set flag) {
 	d.implied()
 	ops, t := d.want(len(f.types)), f.types[0]
@@ -140,7 +133,11 @@ func (d *decoder) scalarOp(f formula, set flag) {
 	}
 	d.in.compute = func(w *wave) {
 		a, b := w.read(&in[0], 0), w.read(&in[1], 0)
-		x := f.f(a, b, w.read(&in[2], 0))
+		var c uint64
+		if in[2].kind != absent {
+			c = w.read(&in[2], 0)
+		}
+		x := f.f(a, b, c)
 		if w.put(&dst, 0, t.registers(), t.normalize(x)); set != nil {
 			w.scalar[scc] = uint32(bit(set(t, a, b, x)))
 		}

@@ -26,12 +26,15 @@ const (
 	f64
 )
 
+// typeBits has each type's width. It is a string so that it can be constant.
+const typeBits = "\x20\x20\x10\x10\x18\x18\x40\x40\x10\x10\x20\x40"
+
 func typeNames() []string {
 	return []string{"u32", "i32", "u16", "i16", "u24", "i24", "u64", "i64", "f16", "bf16", "f32", "f64"}
 }
 
 func (t valueType) String() string { return typeNames()[t] }
-func (t valueType) bits() int      { return [...]int{32, 32, 16, 16, 24, 24, 64, 64, 16, 16, 32, 64}[t] }
+func (t valueType) bits() int      { return int(typeBits[t]) }
 func (t valueType) registers() int { return (t.bits() + 31) / 32 }
 func (t valueType) isFloat() bool  { return t >= f16 }
 func (t valueType) signed() bool   { return !t.isFloat() && t%2 == 1 }
@@ -39,15 +42,16 @@ func (t valueType) signed() bool   { return !t.isFloat() && t%2 == 1 }
 // spell puts the type in place of each # in some names.
 func (t valueType) spell(names string) string { return strings.ReplaceAll(names, "#", t.String()) }
 
-func lowBits(n int) uint64 { return 1<<n - 1 }
+func lowBits(n int) uint64 { return 1<<uint(n) - 1 }
 
 func signExtend(x uint64, bits int) uint64 { return uint64(int64(x<<(64-bits)) >> (64 - bits)) }
 
 func (t valueType) normalize(x uint64) uint64 {
-	if t.signed() {
-		return signExtend(x, t.bits())
+	spare := -typeBits[t] & 63
+	if x <<= spare; t.signed() {
+		return uint64(int64(x) >> spare)
 	}
-	return x & lowBits(t.bits())
+	return x >> spare
 }
 
 func decode(t num.DType, x uint64) float64 {
@@ -116,59 +120,16 @@ func (t valueType) clamp(x uint64) uint64 {
 	return uint64(min(max(int64(x), low), high))
 }
 
-// extract returns the selected part.
-func (s selector) extract(x uint64, signed bool) uint64 {
-	switch {
-	case s.bits == 0:
-		return x
-	case signed:
-		return signExtend(x>>s.offset, int(s.bits))
-	}
-	return x >> s.offset & lowBits(int(s.bits))
-}
-
-// insert returns old with the selected part replaced.
-func (s selector) insert(old, x uint64) uint64 {
-	if s.bits == 0 {
-		return x
-	}
-	mask := lowBits(int(s.bits)) << s.offset
-	return old&^mask | x<<s.offset&mask
-}
-
-// A source is an operand with the type that it is read as.
-type source struct {
-	operand
-	valueType
-}
-
-// source notes that an operand is read, and gives a constant its bits.
-func (d *decoder) source(o operand, t valueType) source {
-	switch {
-	case o.kind == decimal && t.isFloat():
-		o.kind, o.value = integer, t.fromFloat(math.Float64frombits(o.value))
-	case o.kind == decimal:
-		as := map[int]valueType{16: f16, 24: f32, 32: f32, 64: f64}[t.bits()]
-		o.kind, o.value = integer, as.fromFloat(math.Float64frombits(o.value))
-	case o.kind == integer && t == f64 && o.value>>32 == 0 && o.value > 64:
-		o.value <<= 32 // a literal is the high half of a double
-	case o.kind == absent:
-		d.refuse("a source is missing")
-	}
-	return source{d.use(o, t.registers()), t}
-}
-
-func (w *wave) read(s *source, lane int) uint64 {
-	x := s.part.extract(w.get(&s.operand, lane, s.registers()), s.sext)
-	if sign := uint64(1) << (s.bits() - 1); s.abs || s.neg {
-		x = x&^(sign*bit(s.abs)) ^ sign*bit(s.neg)
-	}
-	return s.normalize(x)
-}
-
 func choose[T any](when bool, then, otherwise T) T {
 	if when {
 		return then
 	}
 	return otherwise
+}
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
 }

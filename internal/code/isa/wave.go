@@ -1,36 +1,30 @@
 package isa
 
-import (
-	"encoding/binary"
-	"math/bits"
-	"slices"
+import "math/bits"
 
-	"github.com/collsim/collsim/internal/machine/gpu"
-)
+// mostLanes is the width of the widest wave.
+const mostLanes = 64
 
-// code is one wave of a launch. It implements gpu.Code.
-type code struct {
-	*dispatch
-	workgroup, firstThread int
-	lds                    gpu.Addr
-}
-
-type lanes [64]uint32
-
-// wave is a state of a code, unpacked.
+// A wave is a program counter and registers, changed in place. A register that is not live may hold anything.
 type wave struct {
 	*code
-	pc      int
-	scalar  [scalars]uint32
-	vector  [2 * vgprs]*lanes // nil is all zeros
-	scratch []byte
-	pending []load // by tag
+	pc    int
+	width int
+	// atRest says that the wave has not begun or has ended, so that its packed state is empty.
+	atRest bool
+
+	vector  []uint32 // the lanes of each register that the kernel uses
+	pending []load   // by tag; the last is not free
 	// sinceFlat is one more than the instructions that each vector counter has had since a flat one, or 0.
 	sinceFlat [2]int
 	served    uint64 // the lanes of a flat access that have been to LDS, while the rest have yet to go
 
-	deferring bool
-	deferred  []write
+	// scratch is empty until it is touched. Until then its bytes are packedScratch, and zeros after that.
+	scratch       []byte
+	packedScratch string
+
+	work   *workspace // only within Next
+	scalar [scalars]uint32
 }
 
 // A load is an access whose result is on its way. Its site is 0 if the tag is free, and else the instruction's plus one.
@@ -39,12 +33,21 @@ type load struct {
 	lanes uint64
 }
 
-type write struct {
-	reg, lane int
-	value     uint32
+// reset gives the wave to some code, and keeps its memory.
+func (w *wave) reset(c *code) {
+	w.code, w.pc, w.width, w.atRest = c, 0, c.arch.WaveSize, true
+	w.pending, w.sinceFlat, w.served = w.pending[:0], [2]int{}, 0
+	w.scratch, w.packedScratch = w.scratch[:0], ""
+	if size := (c.usedVGPRs + c.usedAGPRs) * w.width; size <= cap(w.vector) {
+		w.vector = w.vector[:size]
+	} else {
+		w.vector = make([]uint32, size)
+	}
 }
 
-func (w *wave) exec() uint64 { return w.getScalar(exec, w.arch.WaveSize/32) }
+func (w *wave) exec() uint64 {
+	return (uint64(w.scalar[exec]) | uint64(w.scalar[exec+1])<<32) & (1<<uint(w.width) - 1)
+}
 
 // eachLane calls f for each lane of a mask, lowest first.
 func eachLane(mask uint64, f func(lane int)) {
@@ -53,12 +56,15 @@ func eachLane(mask uint64, f func(lane int)) {
 	}
 }
 
-func (w *wave) lanesOf(reg int) *lanes {
-	v := &w.vector[reg-firstVGPR]
-	if *v == nil {
-		*v = new(lanes)
+// dense reports whether a mask is the first so many lanes, as it is in most code.
+func dense(mask uint64) bool { return mask&(mask+1) == 0 }
+
+func (w *wave) lanesOf(reg int) []uint32 {
+	slot := reg - firstVGPR
+	if reg >= firstAGPR {
+		slot = reg - firstAGPR + w.usedVGPRs
 	}
-	return *v
+	return w.vector[slot*w.width:][:w.width]
 }
 
 func (w *wave) getScalar(reg, count int) uint64 {
@@ -72,8 +78,11 @@ func (w *wave) getScalar(reg, count int) uint64 {
 }
 
 func (w *wave) setScalar(reg, count int, x uint64) {
-	for i := 0; i < count && reg != null; i++ {
-		w.scalar[reg+i] = uint32(x >> (32 * i))
+	if reg == null {
+		return
+	}
+	if w.scalar[reg] = uint32(x); count > 1 {
+		w.scalar[reg+1] = uint32(x >> 32)
 	}
 }
 
@@ -99,150 +108,7 @@ func (w *wave) get(o *operand, lane, count int) uint64 {
 func (w *wave) put(o *operand, lane, count int, x uint64) {
 	if !o.vector() {
 		w.setScalar(o.reg, count, x)
-		return
+	} else if w.lanesOf(o.reg)[lane] = uint32(x); count > 1 {
+		w.lanesOf(o.reg + 1)[lane] = uint32(x >> 32)
 	}
-	for i := range count {
-		if value := uint32(x >> (32 * i)); w.deferring {
-			w.deferred = append(w.deferred, write{o.reg + i, lane, value})
-		} else {
-			w.lanesOf(o.reg + i)[lane] = value
-		}
-	}
-}
-
-// commit does the writes that were deferred.
-func (w *wave) commit() {
-	for _, d := range w.deferred {
-		w.lanesOf(d.reg)[d.lane] = d.value
-	}
-	w.deferring, w.deferred = false, w.deferred[:0]
-}
-
-// expect returns a tag for the result of the instruction that is being run.
-func (w *wave) expect(mask uint64) int {
-	tag := slices.Index(w.pending, load{})
-	if tag < 0 {
-		tag, w.pending = len(w.pending), append(w.pending, load{})
-	}
-	w.pending[tag] = load{w.pc, mask}
-	return tag
-}
-
-// Next runs registers alone until an instruction concerns the machine.
-func (c *code) Next(state string) (gpu.Op, string) {
-	const mostSteps, quietSteps = 1 << 21, 1 << 10
-	w := c.unpack(state)
-	anchor, limit := "", quietSteps
-	for steps := range mostSteps {
-		site := w.pc
-		in := &c.code[site]
-		w.pc++
-		if in.access != nil {
-			if op, ok := in.access(w); ok {
-				if op.Site = site; in.ends {
-					return op, ""
-				}
-				return op, w.pack()
-			}
-		} else if in.compute != nil {
-			in.compute(w)
-		}
-		// Brent's cycle test, on a few turns after each doubling.
-		if w.pc <= site && steps >= limit {
-			if now := w.pack(); now == anchor {
-				return gpu.Op{Kind: gpu.Spin, Site: site}, ""
-			} else if anchor == "" {
-				anchor = now
-			}
-			if steps > limit+quietSteps {
-				anchor, limit = "", 2*steps
-			}
-		}
-	}
-	return gpu.Op{Kind: gpu.Diverge, Site: w.pc, Text: "a loop ran past the step limit"}, ""
-}
-
-// Deliver writes a result to its registers.
-func (c *code) Deliver(state string, tag int, data []byte) string {
-	w := c.unpack(state)
-	done := w.pending[tag]
-	w.pending[tag] = load{}
-	c.code[done.site-1].deliver(w, done.lanes, data)
-	return w.pack()
-}
-
-// Source describes an instruction.
-func (c *code) Source(site int) gpu.Source {
-	in := &c.code[min(max(site, 0), len(c.code)-1)]
-	return gpu.Source{Pos: in.position(), Text: in.text, Instruction: in.text}
-}
-
-// pack writes the live registers, leaving out lanes that repeat the last one written.
-func (w *wave) pack() string {
-	out := binary.AppendUvarint(make([]byte, 0, 256), uint64(w.pc))
-	for len(w.pending) > 0 && w.pending[len(w.pending)-1] == (load{}) {
-		w.pending = w.pending[:len(w.pending)-1]
-	}
-	out = append(out, byte(w.sinceFlat[0]), byte(w.sinceFlat[1]))
-	out = binary.AppendUvarint(binary.AppendUvarint(out, w.served), uint64(len(w.pending)))
-	for _, p := range w.pending {
-		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(p.site)), p.lanes)
-	}
-	w.eachLive(func(reg int) {
-		if reg < firstVGPR {
-			out = binary.AppendUvarint(out, uint64(w.scalar[reg]))
-			return
-		}
-		values := w.lanesOf(reg)[:w.width()]
-		for len(values) > 1 && values[len(values)-1] == values[len(values)-2] {
-			values = values[:len(values)-1]
-		}
-		out = append(out, byte(len(values)))
-		for _, v := range values {
-			out = binary.LittleEndian.AppendUint32(out, v)
-		}
-	})
-	return string(append(out, w.scratch...))
-}
-
-func (w *wave) width() int { return w.arch.WaveSize }
-
-func (w *wave) eachLive(f func(reg int)) {
-	for i, word := range w.Kernel.code[w.pc].live {
-		eachLane(word, func(bit int) { f(64*i + bit) })
-	}
-}
-
-func (c *code) unpack(state string) *wave {
-	w := &wave{code: c}
-	if state == "" {
-		w.scratch = make([]byte, c.meta.ScratchBytes*c.arch.WaveSize)
-		w.start()
-		return w
-	}
-	in := []byte(state)
-	number := func() uint64 {
-		x, n := binary.Uvarint(in)
-		in = in[n:]
-		return x
-	}
-	w.pc = int(number())
-	w.sinceFlat, in = [2]int{int(in[0]), int(in[1])}, in[2:]
-	w.served = number()
-	for range number() {
-		w.pending = append(w.pending, load{int(number()), number()})
-	}
-	w.eachLive(func(reg int) {
-		if reg < firstVGPR {
-			w.scalar[reg] = uint32(number())
-			return
-		}
-		values, n := w.lanesOf(reg), int(in[0])
-		for lane := range w.width() {
-			values[lane] = binary.LittleEndian.Uint32(in[1+4*min(lane, n-1):])
-		}
-		in = in[1+4*n:]
-	})
-	w.scratch = in
-	return w
 }

@@ -1,0 +1,106 @@
+package isa
+
+import (
+	"slices"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+// code is one wave of a launch. It implements gpu.InPlace.
+type code struct {
+	*dispatch
+	lds                    gpu.Addr
+	workgroup, firstThread int32
+}
+
+// Start returns a wave at its first instruction.
+func (c *code) Start(spent gpu.Context) gpu.Context {
+	w, ok := spent.(*wave)
+	if !ok {
+		w = new(wave)
+	}
+	w.start(c)
+	return w
+}
+
+// Source describes an instruction.
+func (c *code) Source(site int) gpu.Source {
+	in := &c.instrs[min(max(site, 0), len(c.instrs)-1)]
+	return gpu.Source{Pos: in.position(), Text: in.text, Instruction: in.text}
+}
+
+// Next executes instructions on registers alone, until one concerns the machine.
+func (w *wave) Next(op *gpu.Op) {
+	w.work = w.workspaces.Get().(*workspace)
+	w.atRest = w.advance(op)
+	w.workspaces.Put(w.work)
+	w.work = nil
+}
+
+func (w *wave) advance(op *gpu.Op) (ended bool) {
+	const mostSteps, quietSteps = 1 << 21, 1 << 10
+	instrs, anchor, limit := w.instrs, "", quietSteps
+	for steps := range mostSteps {
+		site := w.pc
+		in := &instrs[site]
+		w.pc++
+		if in.compute != nil {
+			in.compute(w)
+		} else if in.access != nil && in.access(w, op) {
+			op.Site = site
+			return in.ends
+		}
+		// Brent's cycle test, on a few turns after each doubling.
+		if w.pc <= site && steps >= limit {
+			if now := w.pack(); string(now) == anchor {
+				return issue(op, &gpu.Op{Kind: gpu.Spin, Site: site})
+			} else if anchor == "" {
+				anchor = string(now)
+			}
+			if steps > limit+quietSteps {
+				anchor, limit = "", 2*steps
+			}
+		}
+	}
+	return issue(op, &gpu.Op{Kind: gpu.Diverge, Site: w.pc, Text: "a loop ran past the step limit"})
+}
+
+// issue overwrites op but keeps its buffers. It returns true, as does an access that has an instruction to give.
+func issue(op, with *gpu.Op) bool {
+	spans, data := op.Spans[:0], op.Data[:0]
+	*op = *with
+	op.Spans, op.Data = spans, data
+	return true
+}
+
+// expect returns a tag for the result of the instruction that is being executed.
+func (w *wave) expect(mask uint64) int {
+	tag := slices.Index(w.pending, load{})
+	if tag < 0 {
+		tag, w.pending = len(w.pending), append(w.pending, load{})
+	}
+	w.pending[tag] = load{w.pc, mask}
+	return tag
+}
+
+// Deliver writes a result to its registers.
+func (w *wave) Deliver(tag int, data []byte) {
+	done := w.pending[tag]
+	w.pending[tag] = load{}
+	for len(w.pending) > 0 && w.pending[len(w.pending)-1] == (load{}) {
+		w.pending = w.pending[:len(w.pending)-1]
+	}
+	w.instrs[done.site-1].deliver(w, done.lanes, data)
+}
+
+// State returns the packed state.
+func (w *wave) State() string {
+	if w.atRest {
+		return ""
+	}
+	w.work = w.workspaces.Get().(*workspace)
+	state := string(w.pack())
+	w.workspaces.Put(w.work)
+	w.work = nil
+	return state
+}

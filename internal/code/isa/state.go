@@ -1,0 +1,85 @@
+package isa
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+// Waves as strings, which proofs hash and remember.
+
+// Next is that of a wave in a packed state.
+func (c *code) Next(state string) (op gpu.Op, after string) {
+	w := c.unpack(state)
+	defer c.spare.Put(w)
+	w.Next(&op)
+	return op, w.State()
+}
+
+// Deliver is that of a wave in a packed state.
+func (c *code) Deliver(state string, tag int, data []byte) string {
+	w := c.unpack(state)
+	defer c.spare.Put(w)
+	w.Deliver(tag, data)
+	return w.State()
+}
+
+// pack writes the live registers into the workspace. It leaves out lanes that repeat the last one written, and the
+// zeros at the end of scratch.
+func (w *wave) pack() []byte {
+	out := binary.AppendUvarint(w.work.state[:0], uint64(w.pc))
+	out = append(out, byte(w.sinceFlat[0]), byte(w.sinceFlat[1]))
+	out = binary.AppendUvarint(binary.AppendUvarint(out, w.served), uint64(len(w.pending)))
+	for _, p := range w.pending {
+		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(p.site)), p.lanes)
+	}
+	w.instrs[w.pc].live.each(func(reg int) {
+		if reg < firstVGPR {
+			out = binary.AppendUvarint(out, uint64(w.scalar[reg]))
+			return
+		}
+		values := w.lanesOf(reg)
+		n := len(values)
+		for last := values[n-1]; n > 1 && values[n-2] == last; {
+			n--
+		}
+		out = extend(append(out, byte(n)), 4*n)
+		putWords(out[len(out)-4*n:], values[:n])
+	})
+	out = append(append(out, w.packedScratch...), bytes.TrimRight(w.scratch, "\x00")...)
+	w.work.state = out
+	return out
+}
+
+func (c *code) unpack(in string) *wave {
+	w := c.spare.Get().(*wave)
+	if in == "" {
+		w.start(c)
+		return w
+	}
+	number := func() uint64 {
+		x, n := binary.Uvarint([]byte(in[:min(len(in), binary.MaxVarintLen64)]))
+		in = in[n:]
+		return x
+	}
+	w.reset(c)
+	w.pc, w.atRest = int(number()), false
+	w.sinceFlat, in = [2]int{int(in[0]), int(in[1])}, in[2:]
+	w.served = number()
+	for range number() {
+		w.pending = append(w.pending, load{int(number()), number()})
+	}
+	w.instrs[w.pc].live.each(func(reg int) {
+		if reg < firstVGPR {
+			w.scalar[reg] = uint32(number())
+			return
+		}
+		values, n := w.lanesOf(reg), int(in[0])
+		getWords(values[:n], []byte(in[1:1+4*n]))
+		fill(values[n:], values[n-1])
+		in = in[1+4*n:]
+	})
+	w.packedScratch = in
+	return w
+}
