@@ -19,4 +19,7 @@ extern "C" __global__ void __launch_bounds__(256) names(std::uint32_t *u, float 
   h[t] = __hfma2(h[t], __half2half2(x), __floats2half2_rn(__half2float(h[0].x), (float)x));
   b[t] = __float2bfloat16(__bfloat162float(b[t] + b[0]) * VALUE);
   v[t] = v[t] + make_uint4(1, 2, 3, __any(t) + __all(t)) * 2u;
+  struct derived : float3 {} d{{f[0], f[1], f[2]}};
+  d /= {1, 2, 3};
+  f[t] = (1 - d + d * d).z + (make_float2(f[3], 1) / 2).x;
 }
