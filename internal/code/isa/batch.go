@@ -38,7 +38,7 @@ func (d *decoder) feed(s source) feed {
 	f := feed{source: s}
 	whole := s.sel.bits == 0 || s.sel.offset == 0 && int(s.sel.bits) >= s.bits()
 	f.verbatim = s.vector() && whole && !s.abs && !s.neg
-	if s.kind == integer || s.kind == absent {
+	if s.kind == integer {
 		x := s.modify(s.value & lowBits(32*s.registers()))
 		f.constant = [2]*lanes{d.repeated(uint32(x)), d.repeated(uint32(x >> 32))}
 	}
@@ -103,20 +103,27 @@ func (w *wave) begin(in *[3]feed, active uint64) *batch {
 	x, room, n := &w.work.batch, &w.work.sources, bits.Len64(active)
 	x.active, x.maskOut = active, 0
 	w.resolve(&x.a, &in[0], n, &room[0])
-	w.resolve(&x.b, &in[1], n, &room[1])
-	w.resolve(&x.c, &in[2], n, &room[2])
+	if in[1].kind != absent {
+		w.resolve(&x.b, &in[1], n, &room[1])
+	}
+	if in[2].kind != absent {
+		w.resolve(&x.c, &in[2], n, &room[2])
+	}
 	return x
 }
 
 // at returns a lane's value as a formula takes it.
-func (c *column) at(lane int, t valueType) uint64 {
-	if t.bits() == 64 {
+func (c *column) at(lane int, f *feed) uint64 {
+	switch {
+	case f.kind == absent:
+		return 0
+	case f.bits() == 64:
 		return c.wide(lane)
 	}
-	return t.normalize(uint64(c.lo[lane]))
+	return f.normalize(uint64(c.lo[lane]))
 }
 
-func (c *column) wide(lane int) uint64 { return uint64(c.lo[lane]) | uint64(c.hi[lane])<<32 }
+func (c *column) wide(lane int) uint64 { return join(c.lo[lane], c.hi[lane]) }
 
 func (c *column) set(lane int, x uint64) { c.lo[lane], c.hi[lane] = uint32(x), uint32(x>>32) }
 
@@ -142,10 +149,7 @@ func (w *wave) merge(dst *destination, count int, active uint64) {
 		})
 	}
 	if !dst.vector() {
-		if active != 0 {
-			lane := bits.Len64(active) - 1
-			w.setScalar(dst.reg, count, uint64(result[0][lane])|uint64(result[1][lane])<<32)
-		}
+		w.setScalar(dst.reg, count, join(result[0][0], result[1][0]))
 		return
 	}
 	for i := range count {

@@ -68,7 +68,7 @@ func (d *decoder) vectorCompare(holds test, all loop, first, second valueType, s
 	in, dst := d.feeds(d.sources(ops[1:], []valueType{first, second})), d.set(ops[0], size)
 	if all == nil || d.loops == nil {
 		all = func(x *batch) {
-			eachLane(x.active, func(lane int) { x.maskOut |= bit(holds(x.a.at(lane, first), x.b.at(lane, second))) << lane })
+			eachLane(x.active, func(lane int) { x.maskOut |= bit(holds(x.a.at(lane, &in[0]), x.b.at(lane, &in[1]))) << lane })
 		}
 	}
 	d.in.compute = func(w *wave) {

@@ -174,6 +174,14 @@ func (d *decoder) set(o operand, count int) operand {
 	return o
 }
 
+// setVector is set for an instruction that may write no lane, and so cannot kill a scalar register.
+func (d *decoder) setVector(o operand, count int) operand {
+	if !o.vector() {
+		d.refuse("its destination is no vector register")
+	}
+	return d.set(o, count)
+}
+
 // eachRegister checks an operand, makes room for its registers in a wave, and calls f with each.
 func (d *decoder) eachRegister(o operand, count int, f func(reg int)) {
 	if d.checkRange(o, count); o.kind != register || o.reg == null || d.fault != "" {

@@ -30,6 +30,8 @@ func TestEveryRefusalIsInOneMessage(t *testing.T) {
 		{"s_swappc_b64 s[30:31], s[0:1]", "a call"},
 		{"s_branch .Lnowhere", "no such label"},
 		{"global_store_dwordx2 v[0:1], null, off", "its data must be in vector registers"},
+		{"global_store_dword v[0:1], off, off", "its data must be in vector registers"},
+		{"v_pk_add_f16 s0, v0, v1", "its destination is no vector register"},
 		{"v_add_u32_e32 v0, v1", "it has 2 operands"},
 	}
 	// They stand where no wave goes: they are refused all the same.

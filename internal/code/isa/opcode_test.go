@@ -29,6 +29,7 @@ func TestRareOpcodes(t *testing.T) {
 		{"gfx1250", "v_mov_b32_dpp v1, v0 dpp8:[1,2,3,4,5,6,7,0]", func(lane uint32) uint32 { return lane&^7 | (lane+1)&7 }},
 		{"gfx950", pairs + "v_permlane16_swap_b32 v1, v2", swapped(16)},
 		{"gfx950", pairs + "v_permlane32_swap_b32 v1, v2", swapped(32)},
+		{"gfx1250", pairs + "v_dual_mov_b32 v2, v1 :: v_dual_mov_b32 v1, v2\nv_lshl_add_u32 v1, v2, 8, v1", func(lane uint32) uint32 { return (100 + lane) + lane<<8 }},
 		// 1*3 + 2*4 + 0.5
 		{"gfx942", "v_mov_b32 v2, 0x40003c00\nv_mov_b32 v3, 0x44004200\nv_mov_b32 v4, 0.5\nv_dot2_f32_f16 v1, v2, v3, v4", all(0x41380000)},
 		{"gfx950", "v_mov_b32 v2, 0x40003f80\nv_mov_b32 v3, 0x40804040\nv_mov_b32 v1, 0.5\nv_dot2c_f32_bf16 v1, v2, v3", all(0x41380000)},

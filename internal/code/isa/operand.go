@@ -49,17 +49,21 @@ type operand struct {
 func (o *operand) vector() bool { return o.kind == register && o.reg >= firstVGPR }
 
 func namedRegister(text string) (reg, count int, ok bool) {
-	base, half, _ := strings.Cut(text, "_")
-	reg, ok = map[string]int{"vcc": vcc, "exec": exec, "m0": m0, "null": null, "scc": scc}[base]
-	switch {
-	case text == "src_scc":
+	switch text {
+	case "vcc", "exec":
+		return choose(text == "vcc", vcc, exec), 2, true
+	case "vcc_lo", "vcc_hi":
+		return choose(text == "vcc_lo", vcc, vcc+1), 1, true
+	case "exec_lo", "exec_hi":
+		return choose(text == "exec_lo", exec, exec+1), 1, true
+	case "m0":
+		return m0, 1, true
+	case "null":
+		return null, 1, true
+	case "scc", "src_scc":
 		return scc, 1, true
-	case half == "":
-		return reg, map[int]int{vcc: 2, exec: 2, m0: 1, null: 1, scc: 1}[reg], ok
-	case half == "hi":
-		reg++
 	}
-	return reg, 1, ok && (base == "vcc" || base == "exec") && (half == "lo" || half == "hi")
+	return 0, 0, false
 }
 
 // numberedRegister reads v7, s[4:5] and the like.
@@ -96,8 +100,10 @@ func parseOperand(text string) (o operand, ok bool) {
 		o.kind = integer
 		return o, true
 	}
-	if x, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(text, ".") {
-		return operand{kind: decimal, value: math.Float64bits(x)}, true
+	if strings.Contains(text, ".") {
+		if x, err := strconv.ParseFloat(text, 64); err == nil {
+			return operand{kind: decimal, value: math.Float64bits(x)}, true
+		}
 	}
 	for _, wrapper := range []struct {
 		before, after string
@@ -116,13 +122,14 @@ func parseOperand(text string) (o operand, ok bool) {
 }
 
 func parseName(text string) (o operand, ok bool) {
-	if aperture, known := map[string]uint64{
-		"src_shared_base": ldsBase, "src_private_base": scratchBase,
-		"src_flat_scratch_base_lo": scratchBase, "src_flat_scratch_base_hi": scratchBase >> 32,
-	}[text]; known {
-		return operand{kind: integer, value: aperture}, true
-	}
-	if text == "off" {
+	switch text {
+	case "src_shared_base":
+		return operand{kind: integer, value: ldsBase}, true
+	case "src_private_base", "src_flat_scratch_base_lo":
+		return operand{kind: integer, value: scratchBase}, true
+	case "src_flat_scratch_base_hi":
+		return operand{kind: integer, value: scratchBase >> 32}, true
+	case "off":
 		return o, true
 	}
 	if name, relocation, found := strings.Cut(text, "@"); found {
@@ -161,4 +168,15 @@ func fields(text string) []string {
 		}
 		return depth == 0 && (r == ' ' || r == ',')
 	})
+}
+
+func parseInteger(text string) (uint64, bool) {
+	if text == "" || text[0] > '9' { // strconv's errors are costly, and most words are names
+		return 0, false
+	}
+	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
+		return uint64(n), true
+	}
+	n, err := strconv.ParseUint(text, 0, 64)
+	return n, err == nil
 }

@@ -25,7 +25,7 @@ func addPacked(table map[string]opcode) {
 	table["v_pk_mov_b32"] = func(d *decoder) {
 		ops, high := d.want(3), d.mods.list("op_sel", 0)
 		d.mods.list("op_sel_hi", 1)
-		low, top, dst := d.half(ops[1], f32, high[0]), d.half(ops[2], f32, high[1]), d.set(ops[0], 2)
+		low, top, dst := d.half(ops[1], f32, high[0]), d.half(ops[2], f32, high[1]), d.setVector(ops[0], 2)
 		d.in.compute = func(w *wave) {
 			eachLane(w.exec(), func(lane int) { w.put(&dst, lane, 2, w.read(&low, lane)|w.read(&top, lane)<<32) })
 		}
@@ -73,7 +73,7 @@ func (d *decoder) packed(f formula) {
 			d.findLoop(&halves[half], strings.Replace(d.name, "v_pk_", "v_", 1))
 		}
 	}
-	dst := destination{operand: d.set(ops[0], count)}
+	dst := destination{operand: d.setVector(ops[0], count)}
 	dst.sel = selector{}
 	d.in.compute = func(w *wave) {
 		active, result := w.exec(), &w.work.result

@@ -31,7 +31,7 @@ func (v *laneOp) compute(x *batch) {
 	}
 	t := v.types[0]
 	eachLane(x.active, func(lane int) {
-		a, b, c := x.a.at(lane, v.in[0].valueType), x.b.at(lane, v.in[1].valueType), x.c.at(lane, v.in[2].valueType)
+		a, b, c := x.a.at(lane, &v.in[0]), x.b.at(lane, &v.in[1]), x.c.at(lane, &v.in[2])
 		if v.takesMask {
 			c = x.maskIn >> lane & 1
 		}
@@ -100,7 +100,9 @@ func (d *decoder) vectorOp(f formula, takesMask bool) {
 		v.dst.sel, v.dst.keep = selector{uint8(16 * high[len(ops)]), 16}, !d.gfx9 || high[len(ops)] == 1
 	}
 	v.clamp, v.scale = d.mods.flag("clamp"), float64(d.mods.number("mul", 1))/float64(d.mods.number("div", 1))
-	v.shuffle = d.shuffle()
+	if v.shuffle = d.shuffle(); v.shuffle != nil && !v.dst.vector() {
+		d.refuse("its destination is no vector register")
+	}
 	d.findLoop(&v.laneOp, d.name)
 	d.installVector(v)
 }
