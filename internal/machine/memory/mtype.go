@@ -1,5 +1,5 @@
-// Package memmodel holds the bytes of the simulated machine: homes, caches and HDPs. It knows nothing of waves.
-package memmodel
+// Package memory holds the bytes of the simulated machine: homes, caches and HDPs. It knows nothing of waves.
+package memory
 
 // MType is how one GPU's L2 treats a page (LLVM AMDGPUUsage, memory models of gfx90a and gfx942).
 type MType uint8

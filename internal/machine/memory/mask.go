@@ -1,4 +1,4 @@
-package memmodel
+package memory
 
 import "math/bits"
 

@@ -1,4 +1,4 @@
-package memmodel
+package memory
 
 // Access is the path of one piece: some bytes of one line, from one agent.
 // Hosts, SDMA engines and NICs have no caches, and set Bypass and MissL1.
@@ -34,14 +34,11 @@ const (
 
 // Level returns where a load would find its line now.
 func (m *Memory) Level(a *Access) Level {
-	l := m.lines[a.Line]
-	if len(l.copies) == 0 {
-		return AtHome
-	}
-	if !a.MissL1 && l.find(a.L1) != nil {
+	l := m.line(a.Line)
+	if !a.MissL1 && l.first(a.L1) != nil {
 		return InL1
 	}
-	if c := l.find(a.L2); c != nil && c.Valid && !a.Bypass {
+	if c := l.second(a.L2); c != nil && c.Valid && !a.Bypass {
 		return InL2
 	}
 	return AtHome
@@ -54,75 +51,98 @@ func (m *Memory) Waits(a *Access) bool {
 
 // Peek returns the line that a load would read, or nil if the load would change a cache.
 func (m *Memory) Peek(a *Access) *Bytes {
-	l := m.lines[a.Line]
+	l := m.line(a.Line)
 	if len(l.copies) == 0 && !a.Fills() {
-		return &l.home
+		return l.home.Data
 	}
-	first, second := l.find(a.L1), l.find(a.L2)
+	first, second := l.first(a.L1), l.second(a.L2)
 	switch {
 	case !a.MissL1 && first != nil:
-		return &first.Data
+		return first.Data
 	case !a.MissL1 || first != nil || l.pulls(a.L2):
 		return nil
 	case second == nil && (a.Bypass || a.Transient || a.Stream):
-		return &l.home
+		return l.home.Data
 	case second != nil && second.Valid && !a.Bypass && !a.Stream:
-		return &second.Data
+		return second.Data
 	}
 	return nil
 }
 
-// Load reads the whole line as the access sees it.
-func (m *Memory) Load(a *Access, into *Bytes) {
+// Preview returns what a load would read, and changes nothing.
+func (m *Memory) Preview(a *Access) Bytes {
+	l := m.line(a.Line)
+	if c := l.first(a.L1); c != nil && !a.MissL1 {
+		return *c.Data
+	}
+	own := l.second(a.L2)
+	if own != nil && own.Valid && !a.Bypass && !l.pulls(a.L2) {
+		return *own.Data
+	}
+	data := *l.home.Data
+	for i := range l.l2s {
+		if c := &l.copies[i]; c.pulledBy(a.L2) {
+			c.Dirty.Copy(&data, c.Data)
+		}
+	}
+	if own != nil {
+		own.Dirty.Copy(&data, own.Data)
+	}
+	return data
+}
+
+// Load returns the whole line as the access sees it. The caller must not change it, nor keep it past the next change.
+func (m *Memory) Load(a *Access) *Bytes {
 	if data := m.Peek(a); data != nil {
-		*into = *data
-		return
+		return data
 	}
 	l := m.open(a.Line)
-	defer m.close(a.Line)
 	m.enter(l, a)
-	if a.Bypass {
+	from := l.home
+	switch {
+	case a.Bypass:
 		m.leaveL2(l, a, NoHDP)
-		*into = l.home
-		return
+		from = l.home
+	case a.Transient && l.second(a.L2) == nil:
+	default:
+		c := m.fill(l, a)
+		from = c.block
+		m.mark(a.Line, c, !a.Stream, c.Dirty)
 	}
-	c := l.fill(a)
-	*into = c.Data
-	c.Valid = !a.Stream
-	if !a.MissL1 {
-		l.copies = append(l.copies, Copy{Cache: a.L1, Via: NoHDP, Valid: true, Data: *into})
+	if !a.Bypass && !a.MissL1 {
+		m.addFirst(l, a, from)
 	}
+	m.close(l, a.Line)
+	return from.Data
 }
 
 // Store does a store's work in the caches, and reports whether the bytes go on to the home. If so, Send them.
 func (m *Memory) Store(a *Access, data *Bytes) (onward bool) {
-	if len(m.lines[a.Line].copies) == 0 && !a.Dirties() {
+	if len(m.line(a.Line).copies) == 0 && !a.Dirties() {
 		return true
 	}
 	l := m.open(a.Line)
-	defer m.close(a.Line)
 	m.enter(l, a)
-	if a.Bypass {
+	if c := l.first(a.L1); c != nil && !a.MissL1 {
+		m.blocks.write(&c.block, a.Mask, data)
+	}
+	switch c := l.second(a.L2); {
+	case a.Bypass:
 		m.leaveL2(l, a, a.Via)
-		return true
-	}
-	if c := l.find(a.L1); c != nil && !a.MissL1 {
-		a.Mask.Copy(&c.Data, data)
-	}
-	if a.Dirties() {
+	case a.Dirties():
 		m.dirty(l, a, data)
-		return false
+	case c != nil:
+		m.blocks.write(&c.block, a.Mask, data)
 	}
-	if c := l.find(a.L2); c != nil {
-		a.Mask.Copy(&c.Data, data)
-	}
-	return true
+	m.close(l, a.Line)
+	return !a.Dirties()
 }
 
 // Send takes bytes that have left L2 to their home, or into its HDP. The tag comes back in Write.
 func (m *Memory) Send(a *Access, data *Bytes, tag uint64) {
-	m.send(m.open(a.Line), a.Via, Write{Line: a.Line, Mask: a.Mask, Data: *data, Tag: tag, from: a.L2})
-	m.close(a.Line)
+	l := m.open(a.Line)
+	m.send(l, a.Line, a.Via, a.Mask, data, a.L2, tag)
+	m.close(l, a.Line)
 }
 
 // Update ends a read-modify-write, straight after its Load. The access misses L1, and bypasses L2 unless it can
@@ -130,11 +150,11 @@ func (m *Memory) Send(a *Access, data *Bytes, tag uint64) {
 func (m *Memory) Update(a *Access, data *Bytes) {
 	l := m.open(a.Line)
 	if a.Bypass {
-		m.land(l, a.Mask, data, a.L2)
+		m.land(l, a.Line, a.Mask, data, a.L2)
 	} else {
 		m.dirty(l, a, data)
 	}
-	m.close(a.Line)
+	m.close(l, a.Line)
 }
 
 // Warm puts a line in every cache on the path that could hold it, unless it is there.
@@ -143,58 +163,51 @@ func (m *Memory) Warm(a *Access) {
 		return
 	}
 	l := m.open(a.Line)
-	data := l.fill(a).Data
-	l.copies = append(l.copies, Copy{Cache: a.L1, Via: NoHDP, Valid: true, Data: data})
-	m.close(a.Line)
+	m.addFirst(l, a, m.fill(l, a).block)
+	m.close(l, a.Line)
 }
 
 // enter does what any access does that gets past L1.
 func (m *Memory) enter(l *line, a *Access) {
-	if c := l.find(a.L1); c != nil && a.MissL1 {
-		c.Valid = false
+	if a.MissL1 {
+		m.dropFirst(l, a.Line, a.L1)
 	}
-	m.pull(l, a.L2)
+	m.pull(l, a.Line, a.L2)
 }
 
 func (m *Memory) leaveL2(l *line, a *Access, via HDP) {
-	if c := l.find(a.L2); c != nil {
+	if c := l.second(a.L2); c != nil {
 		m.clean(l, a.Line, c, via)
-		c.Valid = false
+		m.mark(a.Line, c, false, Mask{})
 	}
-}
-
-func (l *line) allocate(a *Access) *Copy {
-	if c := l.find(a.L2); c != nil {
-		return c
-	}
-	l.copies = append(l.copies, Copy{Cache: a.L2, Via: a.Via, MType: a.MType, pulled: a.Pulled, transient: a.Transient})
-	return &l.copies[len(l.copies)-1]
 }
 
 // fill completes the L2's copy from the home, under its dirty bytes.
-func (l *line) fill(a *Access) *Copy {
-	c := l.allocate(a)
-	if !c.Valid {
-		Whole().Without(c.Dirty).Copy(&c.Data, &l.home)
-		c.Valid = true
+func (m *Memory) fill(l *line, a *Access) *Copy {
+	c := m.addSecond(l, a)
+	switch {
+	case c.Valid:
+	case c.Dirty.Empty():
+		m.blocks.replace(&c.block, l.home)
+	default:
+		m.blocks.write(&c.block, Whole().Without(c.Dirty), l.home.Data)
 	}
+	m.mark(a.Line, c, true, c.Dirty)
 	return c
 }
 
 // dirty leaves bytes in L2. A write miss fetches nothing.
 func (m *Memory) dirty(l *line, a *Access, data *Bytes) {
-	c := l.allocate(a)
-	if !a.Mask.Without(c.Dirty).Empty() || !a.Mask.Equal(&c.Data, data) {
-		m.Changes++
+	c := m.addSecond(l, a)
+	changes := !a.Mask.Without(c.Dirty).Empty() || !a.Mask.Equal(c.Data, data)
+	m.blocks.write(&c.block, a.Mask, data)
+	m.mark(a.Line, c, c.Valid, c.Dirty.Or(a.Mask))
+	if changes {
+		m.changed(a.Line)
 	}
-	a.Mask.Copy(&c.Data, data)
-	c.Dirty = c.Dirty.Or(a.Mask)
-	if !a.Pulled {
-		return
-	}
-	for i := range l.copies {
+	for i := 0; a.Pulled && i < int(l.l2s); i++ {
 		if other := &l.copies[i]; other != c && other.MType == RW {
-			other.Valid = false
+			m.mark(a.Line, other, false, other.Dirty)
 		}
 	}
 }

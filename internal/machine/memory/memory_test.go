@@ -1,4 +1,4 @@
-package memmodel
+package memory
 
 import (
 	"math/rand/v2"
@@ -10,7 +10,7 @@ func path(cu Cache, t MType) *Access {
 	return &Access{Mask: Range(0, 1), L1: cu, L2: 2 + cu, Via: NoHDP, MType: t, Bypass: t == UC, MissL1: t == UC}
 }
 
-func fresh() *Memory { return New(make([]Bytes, 3), 4, 1) }
+func fresh() *Memory { return New(Shape{Lines: 3, Caches: 4, HDPs: 1}, true) }
 
 func store(m *Memory, a *Access, v byte) {
 	var data Bytes
@@ -22,11 +22,7 @@ func store(m *Memory, a *Access, v byte) {
 	}
 }
 
-func load(m *Memory, a *Access) byte {
-	var data Bytes
-	m.Load(a, &data)
-	return data[0]
-}
+func load(m *Memory, a *Access) byte { return m.Load(a)[0] }
 
 func TestWhoSeesAStore(t *testing.T) {
 	for _, c := range []struct {
