@@ -100,6 +100,9 @@ func newFailureView(f *verify.Failure) *failureView {
 	if len(f.Events) > 0 {
 		v.addContext(f, names)
 		v.Note = fmt.Sprintf("Faint ticks are the rest of the run, of %s in all; close ones share a tick.", count(len(f.Events), "event"))
+		if f.Focused {
+			v.Note += " The run is large, so only the waves and lines that led to the failure were recorded."
+		}
 	}
 	if hidden > 0 {
 		v.Note += fmt.Sprintf(" Left out: %s with no step in the story.", count(hidden, "lane"))

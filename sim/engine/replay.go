@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/collsim/collsim/internal/machine/schedule"
+)
 
 // Replay takes the steps of a path. It returns how many were enabled in their turn: all, if the path fits the system.
 func Replay(sys System, path []ID) int {
@@ -113,9 +117,9 @@ func (s *shrinker) next(guide *[]ID) (Step, bool) {
 			return s.steps[i], true
 		}
 	}
-	plain, best := policy{order: eagerWrites, salt: uint64(len(s.path))}, -1
+	plain, best := schedule.Plain(uint64(len(s.path))), -1
 	for i := range s.steps[:required] {
-		if best < 0 || plain.priority(&s.steps[i], 0) > plain.priority(&s.steps[best], 0) {
+		if best < 0 || plain.Priority(&s.steps[i], 0) > plain.Priority(&s.steps[best], 0) {
 			best = i
 		}
 	}

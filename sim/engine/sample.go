@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/internal/digest"
+	"github.com/collsim/collsim/internal/machine/schedule"
 )
 
-// Sampler runs whole schedules under an adversary. The same seed gives the same schedules.
+// Sampler runs whole schedules of any System under an adversary. The same seed gives the same schedules. It looks at
+// every enabled step each time, so it suits small systems.
 type Sampler struct {
 	// OnProgress is called after each schedule.
 	OnProgress func(schedules int)
@@ -19,7 +21,7 @@ type Sampler struct {
 	FoundAfter int
 
 	sys          System
-	planner      *planner
+	planner      *schedule.Planner
 	out          Outcome
 	spent        bool // a run was cut off
 	bytesAtStart int64
@@ -35,7 +37,7 @@ type Sampler struct {
 // NewSampler samples from the system's present state.
 func NewSampler(sys System, seed uint64) *Sampler {
 	return &Sampler{
-		MostSteps: 400_000, MostWork: 100_000_000, MostBytes: 200 << 20, sys: sys, planner: newPlanner(seed),
+		MostSteps: 400_000, MostWork: 100_000_000, MostBytes: 200 << 20, sys: sys, planner: schedule.NewPlanner(seed),
 		demoted: map[int32]int{}, stuckAt: map[digest.Sum]bool{}, passed: map[digest.Sum]int{}, offered: map[ID]int{},
 	}
 }
@@ -47,7 +49,7 @@ func (s *Sampler) Run(ctx context.Context, schedules int, work int64) Outcome {
 	defer s.sys.Pop()
 	start := s.sys.Work()
 	for s.out.Count < schedules && s.out.Finding != Fails && !s.spent && (work == 0 || s.sys.Work()-start < work) {
-		p := s.planner.next()
+		p := s.planner.Next()
 		s.schedule(ctx, &p)
 		s.sys.Rewind()
 		if ctx.Err() != nil {
@@ -64,7 +66,7 @@ func (s *Sampler) Run(ctx context.Context, schedules int, work int64) Outcome {
 
 // Plain runs one schedule in which every write lands at once, and leaves the system at its end.
 func (s *Sampler) Plain(ctx context.Context) Outcome {
-	s.schedule(ctx, &policy{order: eagerWrites})
+	s.schedule(ctx, new(schedule.Plain(0)))
 	s.out.Count++
 	return s.out
 }
@@ -98,14 +100,14 @@ func (s *Sampler) take(id ID) {
 	s.path = append(s.path, id)
 }
 
-func (s *Sampler) schedule(ctx context.Context, p *policy) {
+func (s *Sampler) schedule(ctx context.Context, p *schedule.Policy) {
 	s.path, s.bytesAtStart, s.workAtStart = s.path[:0], s.sys.Bytes(), s.sys.Work()
 	clear(s.demoted)
 	clear(s.stuckAt)
 	clear(s.offered)
 	clear(s.passed)
-	fairFrom, idle := patience+2*s.planner.length, 0
-	if s.planner.length == 0 {
+	fairFrom, idle := patience+2*s.planner.Length, 0
+	if s.planner.Length == 0 {
 		fairFrom *= fairEvery
 	}
 	for s.sys.Status() == Running {
@@ -113,7 +115,7 @@ func (s *Sampler) schedule(ctx context.Context, p *policy) {
 		if n%1024 == 0 && (ctx.Err() != nil || s.overgrown()) {
 			return
 		}
-		if p.evict > 0 && s.evict(p) {
+		if p.Evicts() && s.evict(p) {
 			continue
 		}
 		s.steps = s.sys.Some(s.steps[:0])
@@ -129,19 +131,16 @@ func (s *Sampler) schedule(ctx context.Context, p *policy) {
 			}
 			continue
 		}
-		if draw := digest.Of(p.salt, uint64(n)); draw%3 == 0 {
-			p.burst = draw
-		}
-		if slices.Contains(p.demotions[:], n+1) {
+		if p.Rerank(n); p.Demotes(n + 1) {
 			s.demoted[step.Actor] = n + 1
 		}
-		if s.out.Count < meanSchedules {
-			s.planner.note(step)
+		if s.out.Count < schedule.Fixed {
+			s.planner.Note(step)
 		}
 		s.take(step.ID)
 	}
-	if s.planner.length == 0 || len(s.path) < s.planner.length {
-		s.planner.length = len(s.path)
+	if s.planner.Length == 0 || len(s.path) < s.planner.Length {
+		s.planner.Length = len(s.path)
 	}
 	switch s.sys.Status() {
 	case Failed:
@@ -168,7 +167,7 @@ func (s *Sampler) overgrown() bool {
 }
 
 // choose returns the step with the highest priority, or nil if there is none.
-func (s *Sampler) choose(p *policy, fair bool) *Step {
+func (s *Sampler) choose(p *schedule.Policy, fair bool) *Step {
 	var best *Step
 	var top uint64
 	for i := range s.steps {
@@ -176,9 +175,9 @@ func (s *Sampler) choose(p *policy, fair bool) *Step {
 		if len(s.demoted) > 0 {
 			demoted = s.demoted[step.Actor]
 		}
-		priority := p.priority(step, demoted)
+		priority := p.Priority(step, demoted)
 		if fair {
-			priority = digest.Of(p.salt+uint64(len(s.path)), step.word())
+			priority = p.Draw(uint64(len(s.path)), schedule.Word(step.ID))
 		}
 		if best == nil || priority > top {
 			best, top = step, priority
@@ -188,13 +187,13 @@ func (s *Sampler) choose(p *policy, fair bool) *Step {
 }
 
 // evict may take an optional step. Each is considered when it comes up, and not again while it stays on offer.
-func (s *Sampler) evict(p *policy) bool {
+func (s *Sampler) evict(p *schedule.Policy) bool {
 	s.steps = s.sys.Options(s.steps[:0])
 	now := len(s.path) + 2
 	for _, step := range s.steps {
 		last := s.offered[step.ID]
 		s.offered[step.ID] = now
-		if last < now-1 && digest.Of(p.salt+uint64(now), step.word())&255 < p.evict {
+		if last < now-1 && p.TakesOption(now, step.ID) {
 			s.take(step.ID)
 			return true
 		}
@@ -204,7 +203,7 @@ func (s *Sampler) evict(p *policy) bool {
 
 // unstick judges a state in which nothing seems to move, and reports whether the run can go on.
 // Only an exhaustive search of what follows declares a stall or a hang.
-func (s *Sampler) unstick(ctx context.Context, p *policy, still bool) bool {
+func (s *Sampler) unstick(ctx context.Context, p *schedule.Policy, still bool) bool {
 	sum := s.sys.Hash()
 	again := s.stuckAt[sum]
 	s.stuckAt[sum] = true
@@ -221,7 +220,7 @@ func (s *Sampler) unstick(ctx context.Context, p *policy, still bool) bool {
 		if s.steps = s.sys.Options(s.steps[:0]); len(s.steps) == 0 {
 			break
 		}
-		s.take(s.steps[digest.Of(p.salt, uint64(len(s.path)))%uint64(len(s.steps))].ID)
+		s.take(s.steps[p.Draw(0, uint64(len(s.path)))%uint64(len(s.steps))].ID)
 	}
 	return true
 }

@@ -1,39 +1,26 @@
 package engine
 
-import "github.com/collsim/collsim/internal/digest"
+import (
+	"github.com/collsim/collsim/internal/digest"
+	"github.com/collsim/collsim/internal/machine/schedule"
+)
 
 // Class tells a sampler what a step is good for, without saying what it does.
-type Class uint8
+type Class = schedule.Class
 
 // The classes.
 const (
-	Control  Class = iota // moves an actor on
-	Read                  // observes shared state
-	Write                 // changes what others can observe
-	Optional              // may never happen, such as an eviction
+	Control  = schedule.Control  // moves an actor on
+	Read     = schedule.Read     // observes shared state
+	Write    = schedule.Write    // changes what others can observe
+	Optional = schedule.Optional // may never happen, such as an eviction
 )
 
 // ID names a step. It keeps its meaning when other steps are reordered around it.
-type ID struct {
-	Action uint8
-	Actor  int32
-	Seq    uint32 // counts the actor's operations
-	Part   int32
-}
+type ID = schedule.ID
 
 // Step is one thing that a system can do next.
-type Step struct {
-	ID
-	Class Class
-	// Idle marks a step of an actor that seems to spin: it has been here before and nothing has changed since.
-	Idle bool
-	// Repeats marks a step that its actor has just taken to no effect, although it may be counting its tries.
-	Repeats bool
-	// Needed marks a write that some actor is waiting for. Only Some need set it.
-	Needed bool
-	// Site and Route group the steps that a sampler may hold back together: by place in the code, and by path.
-	Site, Route uint32
-}
+type Step = schedule.Step
 
 // Status is how a run stands.
 type Status uint8

@@ -41,7 +41,7 @@ func TestRunsShareAProgram(t *testing.T) {
 			var runs sync.WaitGroup
 			for range 3 {
 				runs.Go(func() {
-					if got := verify.RunOnce(p); got.Verdict != verify.Pass {
+					if got := verify.RunOnce(t.Context(), p); got.Verdict != verify.Pass {
 						t.Errorf("%s: %s: %+v", protocol, got.Verdict, got.Failure)
 					}
 				})

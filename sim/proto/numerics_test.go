@@ -122,7 +122,7 @@ func TestTrials(t *testing.T) {
 		{with("gfx942", num.I64, num.Avg, Policy{}, -3, -4), "-3", "", 0.5, 0},
 	} {
 		trial := row.build(t).Trial(Reduced)
-		verify.RunOnce(trial.Program)
+		verify.RunOnce(t.Context(), trial.Program)
 		m := trial.Numerics()
 		what, cause := trial.Wrong()
 		if m == nil || trial.Reduced || len(m.Output) != 8 || m.Output[0] != row.output || m.MaxAbsError != row.off ||

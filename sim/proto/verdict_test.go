@@ -147,7 +147,7 @@ func TestResults(t *testing.T) {
 				s.assume.Tear = gpu.Tear128
 			}
 			t.Run(fmt.Sprint(dtype, " ", reduction), func(t *testing.T) {
-				if got := verify.RunOnce(s.program(t)); got.Verdict != verify.Pass {
+				if got := verify.RunOnce(t.Context(), s.program(t)); got.Verdict != verify.Pass {
 					t.Fatalf("%+v: %s: %+v", s, got.Verdict, got.Failure)
 				}
 				spoiled := s.program(t)
@@ -155,7 +155,7 @@ func TestResults(t *testing.T) {
 				spoiled.Kernels[0].Check = func(output []byte) string {
 					return check(append([]byte{output[0] ^ 1}, output[1:]...))
 				}
-				if got := verify.RunOnce(spoiled); got.Verdict != verify.WrongData || !strings.Contains(got.Failure.Summary, "[0][0] is") {
+				if got := verify.RunOnce(t.Context(), spoiled); got.Verdict != verify.WrongData || !strings.Contains(got.Failure.Summary, "[0][0] is") {
 					t.Errorf("with a flipped bit: %s: %+v", got.Verdict, got.Failure)
 				}
 			})

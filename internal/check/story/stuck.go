@@ -6,15 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/graph"
-	"gonum.org/v1/gonum/graph/path"
-	"gonum.org/v1/gonum/graph/simple"
-
 	"github.com/collsim/collsim/internal/check/trace"
 )
 
-// Stuck tells who waits for what in a run that cannot go on.
-func Stuck(events []trace.Event, waiters []trace.Waiter) Story {
+// Stuck tells who waits for what in a run that cannot go on; unseated workgroups have yet to start.
+func Stuck(events []trace.Event, waiters []trace.Waiter, unseated int) Story {
 	const mostWaiters = 6
 	if len(waiters) == 0 {
 		return Story{Summary: "the run cannot finish", Steps: []Step{}}
@@ -53,6 +49,10 @@ func Stuck(events []trace.Event, waiters []trace.Waiter) Story {
 		}
 		s.Summary = fmt.Sprintf("a cycle of waits: %s waits for %s", s.Cycle[0], strings.Join(slices.Concat(s.Cycle[1:], s.Cycle[:1]), ", which waits for "))
 	}
+	if unseated > 0 {
+		text := fmt.Sprintf("the grid is too large to be resident: %d of its workgroups cannot start until another ends", unseated)
+		s.Summary, tail = s.Summary+"; "+text, append(tail, Step{Actor: "others", Text: text})
+	}
 	s.Steps = append(t.steps(len(tail)), tail...)
 	return s
 }
@@ -87,27 +87,34 @@ func (t *teller) tellWaiter(w *trace.Waiter, full bool, names map[int32]string) 
 	return text + ", last written by " + t.events[writer].Who
 }
 
-// waitCycle returns a shortest cycle of waiters through the first that is on one.
+// waitCycle returns a cycle of waiters, from the first that is on one.
 func waitCycle(waiters []trace.Waiter) []int32 {
-	g := simple.NewDirectedGraph()
+	waits := map[int32]bool{}
 	for _, w := range waiters {
-		g.AddNode(simple.Node(w.Actor))
+		waits[w.Actor] = true
 	}
+	// One edge each keeps the cycle, and so the report, the same on every run.
+	next, walked := map[int32]int32{}, map[int32]int{}
 	for _, w := range waiters {
-		// One edge each keeps the path, and so the report, the same on every run.
-		if i := slices.IndexFunc(w.For, func(a int32) bool { return g.Node(int64(a)) != nil }); i >= 0 {
-			g.SetEdge(g.NewEdge(simple.Node(w.Actor), simple.Node(w.For[i])))
+		if i := slices.IndexFunc(w.For, func(a int32) bool { return waits[a] }); i >= 0 {
+			next[w.Actor] = w.For[i]
 		}
 	}
-	for _, w := range waiters {
-		for _, next := range graph.NodesOf(g.From(int64(w.Actor))) {
-			if back, _ := path.DijkstraFrom(next, g).To(int64(w.Actor)); len(back) > 0 {
-				cycle := []int32{w.Actor}
-				for _, n := range back[:len(back)-1] {
-					cycle = append(cycle, int32(n.ID()))
-				}
-				return cycle
+	onCycle := map[int32]bool{}
+	for i, w := range waiters {
+		at, goes := w.Actor, true
+		for ; goes && walked[at] == 0; at, goes = next[at] {
+			walked[at] = i + 1
+		}
+		for ; goes && walked[at] == i+1 && !onCycle[at]; at = next[at] {
+			onCycle[at] = true
+		}
+		if onCycle[w.Actor] {
+			cycle := []int32{w.Actor}
+			for at := next[w.Actor]; at != w.Actor; at = next[at] {
+				cycle = append(cycle, at)
 			}
+			return cycle
 		}
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/internal/check/trace"
-	"github.com/collsim/collsim/sim/memmodel"
+	"github.com/collsim/collsim/internal/machine/memory"
 )
 
 // Run is what is known of a run that gave wrong data.
@@ -14,8 +14,6 @@ type Run struct {
 	Fault  trace.Fault
 	// Late lists the instructions that had to be held back for it to fail.
 	Late []trace.Instr
-	// Good is the record of a run that passed, if there is one.
-	Good []trace.Event
 }
 
 // Wrong tells how a run came to fail.
@@ -38,32 +36,31 @@ func Wrong(run Run) Story {
 type readKey struct {
 	actor int32
 	site  int
-	line  memmodel.Line
-	mask  memmodel.Mask
+	line  memory.Line
+	mask  memory.Mask
 }
 
 func keyOf(e *trace.Event) readKey { return readKey{e.Actor, e.Site, e.Line, e.Mask} }
 
 // culprit picks the read that most likely did the harm, or -1.
 func (t *teller) culprit(run *Run) int {
-	good := map[readKey][]*memmodel.Bytes{}
-	for i := range run.Good {
-		if e := &run.Good[i]; e.Kind == trace.Read {
-			good[keyOf(e)] = append(good[keyOf(e)], e.Data)
-		}
-	}
-	best, most := -1, 0
+	const mostWeighed = 256 // each costs a pass over the record
+	best, most, weighed := -1, 0, 0
 	for i := range t.events {
 		e := &t.events[i]
 		if e.Kind != trace.Read {
 			continue
 		}
-		seen := good[keyOf(e)]
-		odd := len(seen) > 0 && !slices.ContainsFunc(seen, func(b *memmodel.Bytes) bool { return e.Mask.Equal(b, e.Data) })
+		odd := e.Odd
 		own := run.Fault.InWave && e.Actor == run.Fault.Actor
 		torn := t.torn(i)
 		if !odd && !own && !torn && e.Newer == nil || t.reloaded(i) {
 			continue
+		}
+		if weighed++; weighed > mostWeighed && !odd {
+			continue
+		} else if weighed > 2*mostWeighed {
+			break
 		}
 		issue, _ := t.missed(e, i)
 		score := 0

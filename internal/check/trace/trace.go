@@ -1,7 +1,7 @@
 // Package trace is the record of one run of the machine, in terms that a reader knows.
 package trace
 
-import "github.com/collsim/collsim/sim/memmodel"
+import "github.com/collsim/collsim/internal/machine/memory"
 
 // Kind is what happened.
 type Kind uint8
@@ -31,7 +31,7 @@ type Event struct {
 	Instr
 	Who         string // "gpu0.wg0.wave1", "gpu0", a thread's name
 	GPU         int    // -1 for a host thread
-	Unit        int32  // the CU or thread
+	Unit        int32  // the CU or host thread
 	Site        int
 	Text        string
 	Source      string
@@ -40,9 +40,9 @@ type Event struct {
 	Waits bool
 
 	// The bytes concerned, if any.
-	Line  memmodel.Line
-	Mask  memmodel.Mask
-	Data  *memmodel.Bytes
+	Line  memory.Line
+	Mask  memory.Mask
+	Data  *memory.Bytes
 	Place string // "flag", "fifo[0->1][16:32]"
 	Value string
 
@@ -50,13 +50,14 @@ type Event struct {
 	Poll   bool // it decides whether a spin goes on
 	Cached bool // it hit a cache
 	Fills  bool
+	Odd    bool // the run that passed never gave it this value
 	Newer  *Newer
 }
 
 // Newer is a write that a read did not see.
 type Newer struct {
 	Where string // "still in flight", "dirty in the L2 of gpu0.xcd0"
-	Mask  memmodel.Mask
+	Mask  memory.Mask
 	Value string
 	// Instr is set if the write has not been performed yet; otherwise it is the last Write of these bytes.
 	Instr *Instr

@@ -2,76 +2,181 @@ package verify
 
 import (
 	"context"
-	"fmt"
+	"math"
+	"time"
 
+	"github.com/collsim/collsim/internal/check/adversary"
+	"github.com/collsim/collsim/internal/check/proof"
 	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/trace"
-	"github.com/collsim/collsim/internal/machine/gpu"
+	"github.com/collsim/collsim/internal/machine"
+	"github.com/collsim/collsim/internal/machine/run"
+	"github.com/collsim/collsim/internal/machine/schedule"
 	"github.com/collsim/collsim/sim/engine"
 )
 
 const (
-	shrinkWork   = 1_000_000
-	replayStates = 1_000_000
+	shrinkWork = 1_000_000
+	// storyGrace is how long a story may still take once the search's time is up.
+	storyGrace = time.Second
 )
 
-// explain shrinks a finding's schedule, and tells its story.
-func explain(m *gpu.Machine, p *gpu.Program, opts gpu.Options, found engine.Outcome) *Failure {
-	path, late := found.Path, []engine.ID(nil)
-	if found.Finding == engine.Fails {
-		if path, late = engine.Shrink(m, path, shrinkWork); path == nil {
-			panic(fmt.Sprintf("verify: a failing schedule of %d steps does not fail again", len(found.Path)))
-		}
+// A teller turns the schedules of one program into stories.
+type teller struct {
+	ctx    context.Context
+	layout *machine.Layout
+	opts   machine.Options
+}
+
+func newTeller(parent context.Context, l *machine.Layout, opts machine.Options) (*teller, func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() { time.AfterFunc(storyGrace, cancel) })
+	return &teller{ctx, l, opts}, func() { stop(); cancel() }
+}
+
+// small reports whether a schedule is short enough to shrink, and to record whole.
+func (t *teller) small(steps int) bool {
+	const mostSteps, mostScanned = 20_000, 2_000_000
+	return steps <= mostSteps && steps*int(t.layout.Actors) <= mostScanned && t.opts.Warms == nil
+}
+
+// explain tells a finding. If time runs out, it gives what it has: at least the fault.
+func (t *teller) explain(f *finding) *Failure {
+	path := f.path
+	if f.sample != nil {
+		path = t.pathOf(f.sample)
 	}
-	// A fresh machine knows nothing from the search, so a replay tells the same story.
-	failure, _ := tell(gpu.NewMachine(p, opts), path, late)
+	var late []engine.ID
+	if t.ctx.Err() == nil && t.small(len(path)) {
+		path, late = t.shrink(f, path)
+	}
+	if told := t.tell(path, late, f.Finding); told.Failure != nil {
+		return told.Failure
+	}
+	return t.untold(f, path)
+}
+
+// pathOf runs a sampled schedule again for its steps, up to its finding.
+func (t *teller) pathOf(s *adversary.Sample) (path []engine.ID) {
+	steps := s.Steps
+	if s.Ending != run.Failed {
+		steps = s.StuckAt
+	}
+	if path = make([]engine.ID, 0, steps); steps > 0 {
+		m := run.NewMachine(t.ctx, t.layout, t.opts)
+		run.Run(t.ctx, m, adversary.NewChooser(m, s.Policy), run.Options{
+			MostSteps: steps, OnStep: func(step machine.Step) { path = append(path, m.ID(step)) },
+		})
+	}
+	return path[:min(len(path), steps)]
+}
+
+// interruptible makes a shrinker think that its budget is spent when the context ends.
+type interruptible struct {
+	*proof.System
+	ctx context.Context
+}
+
+func (s interruptible) Work() int64 {
+	if s.ctx.Err() != nil {
+		return math.MaxInt64 / 2
+	}
+	return s.System.Work()
+}
+
+func (t *teller) shrink(f *finding, path []engine.ID) (shrunk, late []engine.ID) {
+	if f.Finding != engine.Fails {
+		return path, nil
+	}
+	sys, guide := proof.New(t.layout, t.opts), path
+	if f.spins {
+		guide = sys.WithoutSpins(path)
+	}
+	if shrunk, late = engine.Shrink(interruptible{sys, t.ctx}, guide, shrinkWork); shrunk == nil {
+		return path, nil
+	}
+	return shrunk, late
+}
+
+// untold is a failure whose story there was no time for.
+func (t *teller) untold(f *finding, path []engine.ID) *Failure {
+	const apology = "There was no time left to tell how."
+	failure := &Failure{Schedule: path, Story: story.Story{Summary: "the run cannot finish. " + apology, Steps: []story.Step{}}}
+	if f.Finding == engine.Fails {
+		failure.Story = story.Wrong(story.Run{Fault: trace.Names{Layout: t.layout}.Fault(f.fault)})
+		failure.Summary += ". " + apology
+	}
 	return failure
 }
 
-// tell runs a schedule and leaves the machine at its end. It also returns how many steps fitted.
-func tell(m *gpu.Machine, path, late []engine.ID) (*Failure, int) {
-	run := story.Run{Good: goodRun(m)}
-	for _, id := range late {
-		run.Late = append(run.Late, trace.Instr{Actor: id.Actor, Seq: id.Seq})
-	}
-	m.Restart(true)
-	taken := engine.Replay(m, path)
-	f := &Failure{Schedule: path[:taken], Late: late, Events: m.Events()}
-	if m.Status() == engine.Failed {
-		run.Events, run.Fault = f.Events, m.Fault()
-		f.Story = story.Wrong(run)
-	} else {
-		f.Story = story.Stuck(f.Events, m.Waiters())
-	}
-	m.StopRecording()
-	return f, taken
+// A telling is how a schedule fared.
+type telling struct {
+	// Failure is nil if it did not end as it should, or time ran out.
+	Failure *Failure
+	Misfits int
 }
 
-// goodRun returns the record of the plain schedule, if that passes.
-func goodRun(m *gpu.Machine) []trace.Event {
-	path, status := engine.NewSampler(m, 0).PlainPath(context.Background())
-	if status != engine.Finished {
+// follow takes the steps of a path, and then goes on plainly: where it is stuck, until every spin is at its poll.
+func (t *teller) follow(m *machine.Machine, path []engine.ID, want engine.Finding, onEnd func(), o machine.Observer) (run.Result, int) {
+	const turnsEach = 4096
+	guide := adversary.NewGuide(m, path, schedule.Plain(0))
+	guide.OnEnd = onEnd
+	opts := run.Options{NoEvictions: want == engine.Stalls, Observers: []machine.Observer{o}}
+	opts.MostSteps = len(path) + turnsEach*int(t.layout.Actors+1)
+	result := run.Run(t.ctx, m, guide, opts)
+	return result, guide.Misfits + len(guide.Rest)
+}
+
+// tell records a schedule that should end in a finding.
+func (t *teller) tell(path, late []engine.ID, want engine.Finding) telling {
+	journal := &trace.Journal{}
+	if want == engine.Fails {
+		journal.Baseline = t.baseline()
+	}
+	var sys *proof.System
+	if t.small(len(path)) {
+		sys = proof.Unbegun(t.layout, t.opts)
+		journal.Machine = sys.Machine
+	} else {
+		survey, m := &trace.Survey{Baseline: journal.Baseline}, run.NewMachine(t.ctx, t.layout, t.opts)
+		t.follow(m, path, want, nil, survey)
+		journal.Focus, journal.Machine = survey.Focus(m), run.NewMachine(t.ctx, t.layout, t.opts)
+	}
+	m := journal.Machine
+	ran, misfits := t.follow(m, path, want, func() { journal.Paused = want != engine.Fails }, journal)
+	f := &Failure{Schedule: path, Late: late, Events: journal.Events, Focused: journal.Focus != nil}
+	switch {
+	case want == engine.Fails && ran.Ending == run.Failed:
+		wrong := story.Run{Events: f.Events, Fault: trace.Names{Layout: t.layout}.Fault(m.Fault())}
+		for _, id := range late {
+			wrong.Late = append(wrong.Late, trace.Instr{Actor: id.Actor, Seq: id.Seq})
+		}
+		f.Story = story.Wrong(wrong)
+	case want != engine.Fails && (ran.Ending == run.Hung || ran.Ending == run.TooLong && t.endless(sys, want)):
+		var writers trace.Writers
+		if sys != nil {
+			writers = sys.Writers()
+		}
+		f.Story = story.Stuck(f.Events, journal.Waiters(writers), m.Unseated())
+	default:
+		f = nil
+	}
+	return telling{f, misfits}
+}
+
+// endless reports whether a search shows that waves which keep changing things can never finish.
+func (t *teller) endless(sys *proof.System, want engine.Finding) bool {
+	const mostStates = 1_000_000
+	search := engine.Exhaustive{Limits: engine.Limits{States: mostStates}, NoOptions: want == engine.Stalls}
+	return sys != nil && search.Run(t.ctx, sys).Finding == engine.Hangs
+}
+
+// baseline returns the reads of the plain schedule, if that passes.
+func (t *teller) baseline() *trace.Baseline {
+	b, m := &trace.Baseline{}, run.NewMachine(t.ctx, t.layout, t.opts)
+	if run.Run(t.ctx, m, adversary.NewChooser(m, schedule.Plain(0)), run.Options{Observers: []machine.Observer{b}}).Ending != run.Finished {
 		return nil
 	}
-	m.Restart(true)
-	engine.Replay(m, path)
-	return m.Events()
-}
-
-// Replay runs a saved schedule, and checks that it still ends in its verdict. A hang or a stall is proved anew.
-// If it does not, the result is that of a new search, which need not fail.
-func Replay(ctx context.Context, p *gpu.Program, want Verdict, path, late []engine.ID) (Result, error) {
-	m := gpu.NewMachine(p, gpu.Options{})
-	failure, taken := tell(m, path, late)
-	ends := want == WrongData && m.Status() == engine.Failed
-	if (want == Hang || want == Stall) && m.Status() == engine.Running {
-		search := engine.Exhaustive{Limits: engine.Limits{States: replayStates}, NoOptions: want == Stall}
-		ends = search.Run(ctx, m).Finding == engine.Hangs
-	}
-	if !ends || taken < len(path) {
-		r := Search(ctx, p, Options{})
-		r.Guided = true
-		return r, nil
-	}
-	return Result{Verdict: want, Schedules: 1, Failure: failure}, nil
+	b.Close()
+	return b
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/collsim/collsim/internal/check/litmus"
+	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
@@ -50,7 +51,7 @@ func dump(p *gpu.Program) string {
 // It returns the verdict, or Inconclusive if the program is too large for the unreduced search.
 func compare(t *testing.T, name string, p *gpu.Program) Verdict {
 	t.Helper()
-	want := Search(t.Context(), p, Options{Mode: Exhaustive, States: 20_000, Machine: gpu.Options{Literal: true}})
+	want := Search(t.Context(), p, Options{Mode: Exhaustive, States: 20_000, Machine: machine.Options{Literal: true}})
 	if !want.Exhaustive && want.Verdict != WrongData {
 		return Inconclusive
 	}

@@ -4,7 +4,7 @@ package verify
 import (
 	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/trace"
-	"github.com/collsim/collsim/internal/machine/gpu"
+	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/sim/engine"
 )
 
@@ -53,8 +53,10 @@ type Options struct {
 	States    int
 	Effort    Effort
 	// Scout is the least number of schedules to sample first, whatever the effort.
-	Scout    int
-	Machine  gpu.Options
+	Scout int
+	// Workers is how many schedules may run at once. The result is the same for any number.
+	Workers  int
+	Machine  machine.Options
 	Progress func(Progress)
 }
 
@@ -85,6 +87,8 @@ type Result struct {
 	FoundAfter int
 	// Costly says that a single schedule is more than a Glance can afford.
 	Costly bool
+	// TooLarge says that a proof was not attempted, as it had no chance.
+	TooLarge bool
 	// Limit says what stopped a search that could not be finished.
 	Limit   string
 	Failure *Failure
@@ -101,8 +105,9 @@ type Failure struct {
 	Schedule []engine.ID `json:"-"`
 	// Late lists the steps of it that cannot come sooner.
 	Late []engine.ID `json:"-"`
-	// Events is the whole record of the run.
-	Events []trace.Event `json:"-"`
+	// Events is the record of the run: if Focused, only of the waves and lines that led to the failure.
+	Focused bool          `json:"-"`
+	Events  []trace.Event `json:"-"`
 }
 
 // Step is one line of that story.

@@ -2,9 +2,10 @@ package timing
 
 import (
 	"fmt"
-	"github.com/collsim/collsim/internal/code/script"
 	"math"
 	"reflect"
+
+	"github.com/collsim/collsim/internal/code/script"
 )
 
 // Params are the physical figures of a node: the `timing` section of its topology. Each must be positive.

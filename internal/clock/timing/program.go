@@ -2,39 +2,38 @@ package timing
 
 import (
 	"context"
-	"slices"
+	"fmt"
 
 	"github.com/collsim/collsim/internal/check/trace"
 	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/gpu"
+	"github.com/collsim/collsim/internal/machine/memory"
+	single "github.com/collsim/collsim/internal/machine/run"
 	"github.com/collsim/collsim/sim/engine"
-	"github.com/collsim/collsim/sim/memmodel"
 )
 
 // A program is timed on the very machine that the search uses: the clock is one more chooser. Each step is given a
-// duration when it is first enabled, and the one that ends first is taken.
-
+// duration when it is enabled, and the one that ends first is taken.
 type programRun struct {
 	*run
-	machine *gpu.Machine
-	queue   engine.Queue[*errand]
-	now     clock
-	booked  map[engine.ID]*errand
-	round   int
-	// begun holds when an instruction's first piece was enabled. The others were too, though not yet offered.
-	begun  map[engine.ID]clock
-	issued map[int32]issued
-	free   map[*server]engine.Time // links serve pieces in turn
-	l2Free map[int]engine.Time
-	trace  func(who string, s Span)
+	machine  *machine.Machine
+	queue    engine.Queue[int32]
+	bookings []booking
+	unused   []int32
+	now      clock
+	issued   []issued                // by actor
+	free     map[*server]engine.Time // links serve pieces in turn
+	l2Free   []engine.Time
+	trace    func(who string, s Span)
 }
 
-type errand struct {
-	trace.Errand
-	id         engine.ID
-	start, end clock
-	phase      Phase
-	offered    int // the last round in which it was
+// A booking is a step that is under way.
+type booking struct {
+	step        machine.Step
+	start, took engine.Time
+	end         clock
+	phase       Phase
 }
 
 // issued is how far a wave's instructions have been paid for.
@@ -43,173 +42,167 @@ type issued struct {
 	at  engine.Time
 }
 
-// RunProgram times a program. If there is no latency, the error is an *Untimed. One that fails is timed up to there.
+// RunProgram times a program. If there is no latency, the error is an *Untimed.
 func RunProgram(ctx context.Context, p *gpu.Program, node Node, record func(who string, s Span)) (*Result, error) {
-	const mostWork, mostIdle = 4_000_000, 1 << 14
+	// A loop that only counts is let run for about a millisecond, before it is taken to wait for the others.
+	const patience = 1024
+	l := machine.NewLayout(p)
 	r := &programRun{
-		run: newRun(&script.Plan{Memory: p}, nil), machine: gpu.NewMachine(p, gpu.Options{}), trace: record,
-		booked: map[engine.ID]*errand{}, begun: map[engine.ID]clock{}, issued: map[int32]issued{},
-		free: map[*server]engine.Time{}, l2Free: map[int]engine.Time{},
+		run: newRun(&script.Plan{Memory: p}, nil), machine: single.NewMachine(ctx, l, machine.Options{Warms: machine.NoLines}), trace: record,
+		issued: make([]issued, l.Actors), free: map[*server]engine.Time{}, l2Free: make([]engine.Time, len(l.Caches)),
+	}
+	if l.SmallEnoughToWarm() {
+		r.machine.Warms = nil
 	}
 	if err := r.build([]Node{node}, script.MPI); err != nil {
 		return nil, err
 	}
-	var steps []engine.Step
-	var res Result
-	idle := 0
-	for m := r.machine; m.Status() == engine.Running; res.Events++ {
-		steps = m.Some(steps[:0])
-		if len(steps) == 0 || res.Events%1024 == 1023 { // a stale spin ends with an eviction, which is taken to be free
-			if options := m.Options(nil); len(options) > 0 {
-				m.Apply(options[int(res.Events/1024)%len(options)].ID)
-				continue
-			}
-		}
-		if idle++; slices.ContainsFunc(steps, func(s engine.Step) bool { return !s.Idle }) {
-			idle = 0
-		}
-		switch {
-		case len(steps) == 0 || idle > mostIdle:
-			return nil, &Untimed{Hangs}
-		case m.Work()+4*res.Events > mostWork:
-			return nil, &Untimed{TooLong}
-		case ctx.Err() != nil:
-			return nil, &Untimed{Stopped}
-		}
-		r.book(steps)
-		r.take()
-	}
-	if r.machine.Status() == engine.Diverged {
-		return nil, &Untimed{TooLong}
-	}
-	res.Total, res.Breakdown, res.Launches = r.now.at, r.now.spent, 1
-	return &res, nil
-}
-
-func (r *programRun) book(steps []engine.Step) {
-	r.round++
-	for _, step := range steps {
-		e := r.booked[step.ID]
-		if e == nil {
-			e = &errand{Errand: r.machine.Errand(step.ID), id: step.ID}
-			r.price(e)
-			e.end.until(r.now.at, e.phase)
-			r.booked[step.ID] = e
-			r.queue.Push(e.end.at, e)
-		}
-		e.offered = r.round
+	// A stale spin ends with an eviction, which is taken to be free.
+	switch ran := single.Run(ctx, r.machine, r, single.Options{Patience: patience}); {
+	case ran.Ending == single.Finished, ran.Ending == single.Failed && r.machine.Over():
+		return &Result{Total: r.now.at, Breakdown: r.now.spent, Launches: 1, Events: int64(ran.Steps)}, nil
+	default:
+		return nil, &Untimed{[...]Reason{single.Failed: Fails, single.Hung: Hangs, single.TooLong: TooLong, single.Stopped: Stopped}[ran.Ending]}
 	}
 }
 
-// take applies the enabled step that ends first. One that is no longer enabled is booked anew when it is.
-func (r *programRun) take() {
+// Offer implements run.Chooser.
+func (r *programRun) Offer(step machine.Step, turns int) {
+	i := int32(len(r.bookings))
+	if n := len(r.unused); n > 0 {
+		i, r.unused = r.unused[n-1], r.unused[:n-1]
+	} else {
+		r.bookings = append(r.bookings, booking{})
+	}
+	b, d := &r.bookings[i], r.machine.Demand(step)
+	b.step, b.end = step, r.now
+	if r.price(b, &d); b.phase == Transfer && d.Instr != nil && d.Activity == machine.Reading && (turns > 0 || d.Instr.Polls()) {
+		b.phase = Waiting
+	}
+	b.end.spend(b.took, b.phase)
+	r.queue.Push(b.end.at, i)
+}
+
+// Needed implements run.Chooser. Hardware does not hurry for it.
+func (*programRun) Needed(*machine.Flight) {}
+
+// Next implements run.Chooser. A step that is no longer enabled is booked anew when it is.
+func (r *programRun) Next() (machine.Step, bool) {
 	for {
-		e, _ := r.queue.Pop()
-		if delete(r.booked, e.id); e.offered != r.round {
+		i, ok := r.queue.Pop()
+		if !ok {
+			return machine.Step{}, false
+		}
+		b := &r.bookings[i]
+		r.unused = append(r.unused, i)
+		step, start, end, phase := b.step, b.start, b.end, b.phase
+		if !r.machine.Holds(step) {
+			r.now.until(end.at, Waiting)
 			continue
 		}
-		r.now = e.end
-		if r.trace != nil && e.end.at > e.start.at && (e.id.Part == 0 || e.Work == trace.Draining) && e.Work != trace.Evicting {
-			name := [...]string{trace.Launching: "launch", trace.Ending: "end the kernel", trace.Draining: "land a write", trace.Evicting: ""}[e.Work]
-			if e.Describe != nil {
-				name = e.Describe()
-			}
-			r.trace(e.Who, Span{Step: name, Phase: e.phase, Start: e.start.at, End: e.end.at})
+		if r.now = end; r.trace != nil && end.at > start && (step.Index == 0 || !step.OnPiece()) {
+			r.record(step, Span{Phase: phase, Start: start, End: end.at})
 		}
-		r.machine.Apply(e.id)
-		return
+		return step, true
 	}
 }
 
-func (r *programRun) price(e *errand) {
+func (r *programRun) record(step machine.Step, span Span) {
+	names := trace.Names{Layout: r.machine.Layout}
+	switch d := r.machine.Demand(step); {
+	case d.Instr != nil:
+		span.Step = names.Describe(d.Instr)
+		r.trace(names.Wave(d.Instr.Wave), span)
+	case d.Activity == machine.Draining:
+		span.Step = "land a write"
+		r.trace(fmt.Sprintf("gpu%d.hdp", d.GPU), span)
+	case d.Activity == machine.Launching:
+		span.Step = "launch"
+		r.trace(names.Stream(step.Of), span)
+	}
+}
+
+// price sets a booking's start, duration and phase.
+func (r *programRun) price(b *booking, d *machine.Demand) {
 	here := &r.hosts[0]
-	if e.GPU >= 0 {
-		here = &r.devices[e.GPU].site
+	if d.GPU >= 0 {
+		here = &r.devices[d.GPU].site
 	}
 	cost := &here.fabric.costs
-	e.start, e.phase = r.startOf(e, cost), Transfer
-	var took engine.Time
-	switch e.Work {
-	case trace.Launching:
-		took, e.phase = cost.launch, Launch
-	case trace.Draining:
-		took = cost.memory / 2
-	case trace.Flushing:
-		took, e.phase = cost.flush, Flush
-	case trace.Posting:
-		took = cost.l2
-	case trace.Invalidating, trace.WritingBack:
-		took, e.phase = r.maintenance(e, here), Fence
-	case trace.Copying:
-		took = cost.packet + r.carry(e, r.homes[e.Buffers[len(e.Buffers)-1]], r.homes[e.Buffers[0]])
-	case trace.Sending:
-		took = cost.proxy + r.carry(e, r.homes[e.Buffers[len(e.Buffers)-1]], r.homes[e.Buffers[0]]) + cost.pcie
-	case trace.Reading, trace.Writing:
-		if took = r.access(e, here); e.Poll {
-			e.phase = Waiting
-		}
+	if d.Instr != nil {
+		r.payIssue(&b.end, d, cost)
 	}
-	e.end = e.start
-	e.end.spend(took, e.phase)
+	b.start, b.took, b.phase = b.end.at, 0, Transfer
+	switch d.Activity {
+	case machine.Launching:
+		b.took, b.phase = cost.launch, Launch
+	case machine.Draining:
+		b.took = cost.memory / 2
+	case machine.Flushing:
+		b.took, b.phase = cost.flush, Flush
+	case machine.Posting:
+		b.took = cost.l2
+	case machine.Invalidating, machine.WritingBack:
+		b.took, b.phase = r.maintenance(b.start, d, here), Fence
+	case machine.Copying:
+		b.took = cost.packet + r.carry(b.start, d, r.homes[d.Source], r.homes[d.Buffer])
+	case machine.Sending:
+		b.took = cost.proxy + r.carry(b.start, d, r.homes[d.Source], r.homes[d.Buffer]) + cost.pcie
+	case machine.Reading, machine.Writing:
+		b.took = r.access(b.start, d, here)
+	}
 }
 
-// startOf returns when a step can begin: a wave issues one instruction after another.
-func (r *programRun) startOf(e *errand, cost *costs) clock {
-	start, instr := r.now, e.id
-	instr.Part = 0
-	if e.Describe == nil {
-		return start
+// payIssue holds a step back until its wave has issued one instruction after another up to it.
+func (r *programRun) payIssue(start *clock, d *machine.Demand, cost *costs) {
+	last := &r.issued[d.Instr.Wave.Actor]
+	if d.Seq >= last.seq {
+		*last = issued{d.Seq + 1, max(start.at, last.at+engine.Time(d.Seq+1-last.seq)*cost.instruction)}
 	}
-	if begun, ok := r.begun[instr]; ok && e.id.Part > 0 && !e.Poll {
-		return begun
+	if d.Seq+1 == last.seq {
+		start.until(last.at, Transfer)
 	}
-	if last := r.issued[e.id.Actor]; e.id.Seq >= last.seq {
-		start.until(last.at+engine.Time(e.id.Seq+1-last.seq)*cost.instruction, Transfer)
-		r.issued[e.id.Actor] = issued{e.id.Seq + 1, start.at}
-	}
-	r.begun[instr] = start
-	return start
 }
 
 // carry returns how long a piece takes from one site to another, queueing included.
-func (r *programRun) carry(e *errand, from, to *site) engine.Time {
-	way, end := from.fabric.route(from.vertex, to.vertex), e.start.at
+func (r *programRun) carry(start engine.Time, d *machine.Demand, from, to *site) engine.Time {
+	way, end := from.fabric.route(from.vertex, to.vertex), start
 	for _, link := range way.links {
-		r.free[link] = max(r.free[link], e.start.at) + link.pace.of(float64(e.Bytes))
-		end = max(end, r.free[link])
+		free := max(r.free[link], start) + link.pace.of(float64(d.Bytes))
+		r.free[link], end = free, max(end, free)
 	}
-	return end - e.start.at + way.latency
+	return end - start + way.latency
 }
 
 // access is a round trip: a store is done when its acknowledgement is back, and is taken to land no sooner.
-func (r *programRun) access(e *errand, here *site) engine.Time {
-	cost, home := &here.fabric.costs, r.homes[e.Buffers[0]]
+func (r *programRun) access(start engine.Time, d *machine.Demand, here *site) engine.Time {
+	cost, home := &here.fabric.costs, r.homes[d.Buffer]
 	switch {
-	case e.Level == memmodel.InL1:
+	case d.Level == memory.InL1:
 		return cost.l2 / 2 // 57 against 102 ns on MI300X: RRZE-HPC/gpu-benches
-	case e.Level == memmodel.InL2:
+	case d.Level == memory.InL2:
 		return cost.l2
-	case e.GPU < 0 && home == here:
+	case d.GPU < 0 && home == here:
 		return cost.l2 // assumed of a CPU's own memory
-	case e.Work == trace.Reading:
-		return cost.memory + r.carry(e, home, here) + here.fabric.route(here.vertex, home.vertex).latency
+	case d.Activity == machine.Reading:
+		return cost.memory + r.carry(start, d, home, here) + here.fabric.route(here.vertex, home.vertex).latency
 	}
-	return cost.memory + r.carry(e, here, home) + here.fabric.route(home.vertex, here.vertex).latency
+	return cost.memory + r.carry(start, d, here, home) + here.fabric.route(home.vertex, here.vertex).latency
 }
 
 // maintenance queues at an L2. A write-back then waits for its farthest line.
-func (r *programRun) maintenance(e *errand, here *site) engine.Time {
-	cost := &here.fabric.costs
-	if e.Level == memmodel.InL1 {
+func (r *programRun) maintenance(start engine.Time, d *machine.Demand, here *site) engine.Time {
+	cost, l2 := &here.fabric.costs, d.Instr.Wave.CU.L2
+	if d.Level == memory.InL1 {
 		return cost.instruction
 	}
-	r.l2Free[e.Cache] = max(r.l2Free[e.Cache], e.start.at) + cost.service
-	took := r.l2Free[e.Cache] - e.start.at
-	if e.Work == trace.Invalidating {
+	r.l2Free[l2] = max(r.l2Free[l2], start) + cost.service
+	took := r.l2Free[l2] - start
+	if d.Activity == machine.Invalidating {
 		return took
 	}
 	farthest := cost.l2
-	for _, b := range e.Buffers {
+	for b := range r.machine.DirtyBuffers(l2) {
 		farthest = max(farthest, cost.memory+2*here.fabric.route(here.vertex, r.homes[b].vertex).latency)
 	}
 	return took + farthest

@@ -50,7 +50,7 @@ func loadAndRun(t *testing.T, listing string) {
 	}
 	p.Kernels = append(p.Kernels, kernel.Launch(p, isa.Launch{Threads: 2, XCDs: []int{0}, Args: args}))
 	p.Final = func(func(gpu.Span) []byte, []int64) string { return "the output is never right" }
-	if verify.RunOnce(p).Verdict == verify.Pass {
+	if verify.RunOnce(t.Context(), p).Verdict == verify.Pass {
 		t.Error("passed without a check of the output")
 	}
 }

@@ -56,7 +56,7 @@ func TestRareOpcodes(t *testing.T) {
 			got = bytes.Clone(read(gpu.Span{Addr: out, Len: 256}))
 			return ""
 		}
-		if result := verify.RunOnce(p); got == nil {
+		if result := verify.RunOnce(t.Context(), p); got == nil {
 			t.Errorf("%s: %v", c.body, result.Verdict)
 			continue
 		}

@@ -34,6 +34,7 @@ func (w *wanted) check(read func(gpu.Span) []byte) string {
 			for at := int64(0); at < int64(len(want)); at += elem {
 				// Different bytes may be the same number, as 0 and -0 are.
 				if have, want := got[at:][:elem], want[at:][:elem]; !bytes.Equal(have, want) && w.Decode(have) != w.Decode(want) {
+					read(gpu.Span{Addr: w.addr + gpu.Addr(offset+at), Len: int(elem)}) // the story follows the last bytes read
 					return fmt.Sprintf("%s ends as %s, but %s wants %s",
 						w.ElementName(w.rank, (offset+at)/elem), w.Type.Format(have), w.pos, w.Type.Format(want))
 				}

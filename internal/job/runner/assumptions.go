@@ -102,7 +102,7 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 		r.Warnings = append(slices.Clip(r.Warnings), "other assumptions were not tried, as one schedule takes long; set them with --set assume.KEY=VALUE")
 		return nil
 	}
-	opts := j.options(" under other assumptions")
+	opts := j.options(" under other assumptions", 1)
 	opts.Mode, opts.Effort, opts.Schedules, opts.States, opts.Progress = verify.Auto, verify.Glance, 0, 0, nil
 	if failed {
 		// The same seed and as many schedules would find the same failure, if it were still there.

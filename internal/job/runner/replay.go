@@ -69,7 +69,7 @@ func (j *Job) Replay(ctx context.Context, w Witness, workers int) (*Replayed, er
 // follow takes the witness's steps, and reports whether that settles the verdict.
 func (j *Job) follow(ctx context.Context, r *Result, w Witness) (settled bool, err error) {
 	if w.Instance == ownData && j.collective != nil {
-		j.try(r)
+		j.try(ctx, r)
 		r.Instance, r.Schedules, r.Guided = r.Trial.Instance, 1, r.Verdict != w.Verdict
 		return r.Verdict.Failed(), nil
 	}
@@ -82,9 +82,7 @@ func (j *Job) follow(ctx context.Context, r *Result, w Witness) (settled bool, e
 		return false, err
 	}
 	r.Instance, r.Observed = Instance{Reduced: at.collective != nil && at.scale == proto.Reduced, Shape: shape}, program.Observe
-	if r.Result, err = verify.Replay(ctx, program, w.Verdict, w.Schedule, w.Late); err != nil {
-		return false, err
-	}
+	r.Result = verify.Replay(ctx, program, w.Verdict, w.Schedule, w.Late)
 	// Short of a proof of a whole program, a pass here may lack the budget or the instance that found the failure.
 	return r.Verdict.Failed() || r.Exhaustive && j.collective == nil, nil
 }

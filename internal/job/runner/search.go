@@ -51,9 +51,9 @@ func (s subject) build(assume gpu.Assumptions) (*gpu.Program, string, error) {
 	return &p, "", nil
 }
 
-func (j *Job) options(stage string) verify.Options {
+func (j *Job) options(stage string, workers int) verify.Options {
 	explore := &j.Scenario.Explore
-	opts := verify.Options{Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States, Effort: j.Effort}
+	opts := verify.Options{Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States, Effort: j.Effort, Workers: workers}
 	if j.Progress != nil {
 		opts.Progress = func(p verify.Progress) {
 			p.Stage += stage
@@ -74,7 +74,7 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 		return err
 	}
 	r.Instance, r.Observed = Instance{Reduced: at.collective != nil && at.scale == proto.Reduced, Shape: shape}, program.Observe
-	r.Result = verify.Search(ctx, program, j.options(""))
+	r.Result = verify.Search(ctx, program, j.options("", workers))
 	r.addStages(at, &r.Result)
 	if at.name != "" {
 		r.Exhaustive, r.Shape = false, r.Shape+cutShort
@@ -91,7 +91,7 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 	switch {
 	case j.collective == nil:
 	case ctx.Err() == nil:
-		j.try(r)
+		j.try(ctx, r)
 	case !r.Verdict.Failed():
 		r.Verdict, r.Exhaustive, r.Limit = verify.Inconclusive, false, "the search was stopped before the run on the scenario's own data"
 	}
@@ -110,7 +110,7 @@ func (j *Job) searchSlices(ctx context.Context, r *Result, whole subject) (subje
 			if err != nil || ctx.Err() != nil {
 				return whole, err
 			}
-			opts := j.options(" " + at.name)
+			opts := j.options(" "+at.name, 1)
 			opts.Mode, opts.Effort, opts.Schedules = verify.Exhaustive, verify.Modest, 0
 			found := verify.Search(ctx, program, opts)
 			r.addStages(at, &found)
@@ -164,6 +164,8 @@ func (r *Result) addStages(at subject, found *verify.Result) {
 	switch {
 	case found.Exhaustive:
 		r.Stages = append(r.Stages, Stage{Text: "exhausted the states" + of, Exhaustive: true, States: found.States})
+	case found.TooLarge:
+		r.Stages = append(r.Stages, Stage{Text: "did not try to exhaust the states" + of + ", as there are far too many"})
 	case found.States > 0:
 		r.Stages = append(r.Stages, Stage{Text: fmt.Sprintf("searched the states%s, but not all of them", of), States: found.States})
 	}

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"context"
+
 	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/sim/proto"
@@ -16,10 +18,10 @@ type Trial struct {
 }
 
 // try runs the trial, and makes the verdict the worse of its own and the search's.
-func (j *Job) try(r *Result) {
+func (j *Job) try(ctx context.Context, r *Result) {
 	at := j.subject()
 	t := at.collective.Trial(at.scale)
-	run := verify.RunOnce(t.Program)
+	run := verify.RunOnce(ctx, t.Program)
 	r.Trial = &Trial{Instance: Instance{Reduced: t.Reduced, Shape: t.Shape}, Numerics: t.Numerics()}
 
 	if at.name != "" {
@@ -31,18 +33,20 @@ func (j *Job) try(r *Result) {
 		}
 	}()
 	what, causes := t.Wrong()
-	if causes != "" && isRight(t.Control()) {
+	if causes != "" && isRight(ctx, t.Control()) {
 		// No ordering is at fault, so this says more than any story of the search.
 		r.Verdict, r.Limit, r.Trial.Decided = verify.WrongData, "", true
 		r.Failure = &verify.Failure{Story: story.Story{Summary: what + ". " + causes, Steps: []story.Step{}}}
 		return
 	}
 	if what != "" && r.Verdict < verify.WrongData {
-		run = verify.RunOnce(t.Strict())
+		run = verify.RunOnce(ctx, t.Strict())
 	}
 	if run.Verdict > r.Verdict {
 		r.Verdict, r.Limit, r.Failure, r.Trial.Decided = run.Verdict, run.Limit, run.Failure, run.Verdict.Failed()
 	}
 }
 
-func isRight(t *proto.Trial) bool { return verify.RunOnce(t.Strict()).Verdict == verify.Pass }
+func isRight(ctx context.Context, t *proto.Trial) bool {
+	return verify.RunOnce(ctx, t.Strict()).Verdict == verify.Pass
+}

@@ -54,8 +54,8 @@ const (
 func (Tear) Names() []string  { return []string{"auto", "4", "8", "16", "32", "64", "128"} }
 func (v Tear) String() string { return v.Names()[v] }
 
-// or returns the size in bytes, or the path's own if none was chosen.
-func (v Tear) or(bytes int) int {
+// TearBytes returns a size in bytes, or the path's own if none was chosen.
+func TearBytes(v Tear, bytes int) int {
 	if v == TearAuto {
 		return bytes
 	}

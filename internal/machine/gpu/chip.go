@@ -1,6 +1,6 @@
 package gpu
 
-import "github.com/collsim/collsim/sim/memmodel"
+import "github.com/collsim/collsim/internal/machine/memory"
 
 // Chip is a row of the table of architectures. Code asks it for a fact, and never tests a name or a family.
 type Chip struct {
@@ -9,6 +9,8 @@ type Chip struct {
 
 	// CUs is how many an XCD has, counting a WGP as one where its two halves share a first cache.
 	CUs int
+	// WaveSlots and LDSBytes are what one of them has room for.
+	WaveSlots, LDSBytes int
 
 	Cached, Uncached MTypes // amdgpu driver, gmc_v9_0.c, gmc_v12_0.c and gmc_v12_1.c
 	NT               NTRule
@@ -46,7 +48,7 @@ type Chip struct {
 func ChipOf(a *Arch) *Chip { return &a.chip }
 
 // MTypes holds the memory types of a GPU's own memory, an xGMI peer's, and the host's or a PCIe peer's.
-type MTypes struct{ Own, Peer, Host memmodel.MType }
+type MTypes struct{ Own, Peer, Host memory.MType }
 
 // NTRule is what the non-temporal hint does.
 type NTRule uint8
@@ -59,10 +61,10 @@ const (
 )
 
 func chips() []Arch {
-	const rw, cc, nc, uc = memmodel.RW, memmodel.CC, memmodel.NC, memmodel.UC
+	const rw, cc, nc, uc = memory.RW, memory.CC, memory.NC, memory.UC
 	return []Arch{
 		{Name: "gfx942", Family: GFX9, WaveSize: 64, XCDs: 8, chip: Chip{
-			Siblings: []string{"gfx940", "gfx941"}, CUs: 38,
+			Siblings: []string{"gfx940", "gfx941"}, CUs: 38, WaveSlots: 32, LDSBytes: 64 << 10,
 			Cached: MTypes{rw, nc, uc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
 			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
 			CacheBits: true, FNUZ: true, Interpreted: true,
@@ -70,7 +72,7 @@ func chips() []Arch {
 			StoreAck: AckHome, Covers: CoversCU, Tear: 64, WideTear: 64, DMATear: 64, StartInvalidate: Agent,
 		}},
 		{Name: "gfx950", Family: GFX9, WaveSize: 64, XCDs: 8, chip: Chip{
-			CUs:    32,
+			CUs: 32, WaveSlots: 32, LDSBytes: 160 << 10,
 			Cached: MTypes{rw, nc, nc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
 			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
 			CacheBits: true, Interpreted: true,
@@ -78,14 +80,14 @@ func chips() []Arch {
 			StoreAck: AckPosted, Covers: CoversCU, Tear: 64, WideTear: 64, DMATear: 64, StartInvalidate: Agent,
 		}},
 		{Name: "gfx1250", Family: GFX12, WaveSize: 32, XCDs: 8, chip: Chip{
-			CUs:    32,
+			CUs: 32, WaveSlots: 64, LDSBytes: 320 << 10,
 			Cached: MTypes{rw, uc, uc}, Uncached: MTypes{rw, uc, uc}, NT: NTIgnored, PullsDirty: true,
 			Interpreted: true,
-			Clusters: true, WorkgroupScope: Wavefront, AgentWriteback: true,
+			Clusters:    true, WorkgroupScope: Wavefront, AgentWriteback: true,
 			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 128, DMATear: 128, StartInvalidate: Agent,
 		}},
 		{Name: "gfx1201", Family: GFX12, WaveSize: 32, XCDs: 1, chip: Chip{
-			Siblings: []string{"gfx1200"}, CUs: 32,
+			Siblings: []string{"gfx1200"}, CUs: 32, WaveSlots: 64, LDSBytes: 128 << 10,
 			Cached: MTypes{nc, nc, nc}, Uncached: MTypes{uc, uc, uc}, NT: NTStreamsL2,
 			WorkgroupScope: Cluster, DrainsVolatile: true,
 			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 16, DMATear: 64, StartInvalidate: System,
@@ -94,17 +96,17 @@ func chips() []Arch {
 }
 
 // MType returns the memory type of a kind of buffer that the chip reaches over a link.
-func (c *Chip) MType(k Kind, link Link) memmodel.MType {
+func (c *Chip) MType(k Kind, link Link) memory.MType {
 	row := c.Cached
 	switch k {
 	case ForceRW:
-		return memmodel.RW
+		return memory.RW
 	case ForceCC:
-		return memmodel.CC
+		return memory.CC
 	case ForceNC:
-		return memmodel.NC
+		return memory.NC
 	case ForceUC:
-		return memmodel.UC
+		return memory.UC
 	case Uncached:
 		row = c.Uncached
 	}

@@ -66,6 +66,8 @@ type Op struct {
 	Returns bool // the atomic delivers the old values
 	RMW     RMW
 	Path    Path
+	// Polls says that the value of a load or an atomic decides whether its loop ends.
+	Polls bool
 	// Scalars makes a Wait drain the scalar loads too.
 	Scalars bool
 	// Modify is the operation of a Custom atomic. It must follow from Site.

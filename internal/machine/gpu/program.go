@@ -62,16 +62,22 @@ type Wave struct {
 	Group int
 }
 
-// Block is one workgroup. It has a CU to itself.
+// Block is one workgroup.
 type Block struct {
 	XCD   int
 	Waves []Wave
+	// LDS is the address of the buffer that it takes of its CU's LDS, or 0.
+	LDS Addr
 }
 
 // Kernel is one launch on one GPU.
 type Kernel struct {
 	GPU    int
 	Blocks []Block
+	// Stream names the queue of its GPU that it runs in. Kernels of different streams may overlap.
+	Stream int
+	// WavesPerCU is how many of its waves a CU has registers for, or 0 if registers set no limit.
+	WavesPerCU int
 	// Check, if set, judges the bytes of Output when the kernel has ended: the home, overlaid with the dirty bytes
 	// of this GPU's L2s. It returns what is wrong, or "".
 	Output Span
@@ -90,12 +96,13 @@ type Program struct {
 	GPUs    []Device
 	Assume  Assumptions
 	Buffers []Buffer
-	Kernels []Kernel // each GPU runs its own in this order
+	Kernels []Kernel // each stream runs its own in this order
 	Threads []Thread
 	// Bounded promises that no loop but a spin goes on for ever, so that a long run need not be cut off.
 	Bounded bool
 	Observe []string // names of the observed registers
 	// Final, if set, judges the end of a run, once all caches are written back. It returns what is wrong, or "".
+	// The story of a failure is that of the bytes that it read last.
 	Final func(read func(Span) []byte, observed []int64) string
 }
 
@@ -112,7 +119,7 @@ func (*Program) Address(buffer int) Addr { return Addr(buffer+1) << offsetBits }
 func (p *Program) Link(gpu int, to Place) Link {
 	from := p.GPUs[gpu]
 	switch {
-	case from.Node != p.node(to):
+	case from.Node != NodeOf(p, to):
 		return Network
 	case to.Host:
 		return HostLink
@@ -124,7 +131,8 @@ func (p *Program) Link(gpu int, to Place) Link {
 	return PCIe
 }
 
-func (p *Program) node(of Place) int {
+// NodeOf returns the node that a place is in.
+func NodeOf(p *Program, of Place) int {
 	if of.Host {
 		return of.Index
 	}

@@ -134,7 +134,7 @@ func (m *Memory) Hash(ordered bool) digest.Sum {
 				}
 			}
 			s := digest.Sum{Hi: uint64(h)}.Word(uint64(ahead)<<32 | uint64(w.Line)).Word(uint64(w.from))
-			sum = sum.Add(masked(s, w.Mask, &w.Data))
+			sum = sum.Add(Digest(s, w.Mask, &w.Data))
 		}
 	}
 	return sum
@@ -157,13 +157,14 @@ func (l *line) digest(at Line) digest.Sum {
 		if c.Valid {
 			sum = sum.Add(s.Bytes(c.Data[:]))
 		} else {
-			sum = sum.Add(masked(s, c.Dirty, c.Data))
+			sum = sum.Add(Digest(s, c.Dirty, c.Data))
 		}
 	}
 	return sum
 }
 
-func masked(s digest.Sum, m Mask, data *Bytes) digest.Sum {
+// Digest extends a fingerprint by some bytes of a line.
+func Digest(s digest.Sum, m Mask, data *Bytes) digest.Sum {
 	for !m.Empty() {
 		var from, to int
 		from, to, m = m.Cut()

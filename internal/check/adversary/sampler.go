@@ -1,0 +1,155 @@
+package adversary
+
+import (
+	"context"
+	"sync"
+
+	"github.com/collsim/collsim/internal/machine"
+	"github.com/collsim/collsim/internal/machine/run"
+	"github.com/collsim/collsim/internal/machine/schedule"
+	"github.com/collsim/collsim/sim/engine"
+)
+
+// Sample is one schedule that was run.
+type Sample struct {
+	run.Result
+	// Policy gives the same schedule again.
+	Policy schedule.Policy
+	// Fault is why it failed, if it did.
+	Fault machine.Fault
+	Work  int64
+
+	targets schedule.Targets
+}
+
+// Finding is the worst that the schedule showed.
+func (s *Sample) Finding() engine.Finding {
+	switch {
+	case s.Ending == run.Failed:
+		return engine.Fails
+	case s.Ending == run.Hung:
+		return engine.Hangs
+	case s.Stalled:
+		return engine.Stalls
+	}
+	return engine.Nothing
+}
+
+// Sampler runs the schedules of one program. They count in the order that they were dealt, so a seed gives the same
+// result for any number of workers.
+type Sampler struct {
+	Layout  *machine.Layout
+	Machine machine.Options
+	Workers int
+	// OnProgress is called after each schedule.
+	OnProgress func(schedules int)
+
+	// Count is how many schedules have run to their end, and Work what they cost.
+	Count int
+	Work  int64
+	// Worst is the first with the worst finding, and FoundAfter its number.
+	Worst      Sample
+	FoundAfter int
+	// Longest is the steps of the longest schedule that ended. TooLong says that another did not, which ends the sampling.
+	Longest int
+	TooLong bool
+
+	planner *schedule.Planner
+	dealt   []schedule.Policy // and not yet counted
+}
+
+// NewSampler returns one for a program.
+func NewSampler(l *machine.Layout, opts machine.Options, seed uint64) *Sampler {
+	return &Sampler{Layout: l, Machine: opts, planner: schedule.NewPlanner(seed)}
+}
+
+// Once runs one schedule on a machine of its own.
+func Once(ctx context.Context, l *machine.Layout, opts machine.Options, p schedule.Policy, learn bool) *Sample {
+	m := run.NewMachine(ctx, l, opts)
+	s, c := &Sample{Policy: p}, NewChooser(m, p)
+	if learn {
+		c.targets = &s.targets
+	}
+	s.Result = run.Run(ctx, m, c, run.Options{})
+	// Making a machine costs too.
+	const linesPerUnit, leastWork = 256, 32
+	s.Fault, s.Work = m.Fault(), m.Work+leastWork+int64(len(l.Caches)+l.Lines()/linesPerUnit)
+	return s
+}
+
+// Run samples until there have been so many schedules in all or, if work is not 0, they have cost so much in all.
+// The fixed schedules are run whatever they cost.
+func (s *Sampler) Run(ctx context.Context, schedules int, work int64) {
+	s.batch(ctx, min(schedules, schedule.Fixed), 0)
+	s.batch(ctx, schedules, work) // these rest on what the fixed ones have shown
+}
+
+func (s *Sampler) wantsMore(schedules int, work int64) bool {
+	return s.Count < schedules && s.Worst.Ending != run.Failed && !s.TooLong && (work == 0 || s.Work < work)
+}
+
+func (s *Sampler) batch(parent context.Context, schedules int, work int64) {
+	ctx, cancel := context.WithCancel(parent)
+	defer cancel()
+	var lock sync.Mutex
+	var workers sync.WaitGroup
+	next, done := s.Count, map[int]*Sample{}
+	// take deals the next schedule, unless those that are running are likely to spend the budget.
+	take := func() (int, bool) {
+		likely := s.Work + int64(next-s.Count)*s.Work/int64(max(s.Count, 1))
+		if ctx.Err() != nil || next >= schedules || !s.wantsMore(schedules, work) || next > s.Count && work > 0 && likely >= work {
+			return 0, false
+		}
+		if next-s.Count == len(s.dealt) {
+			s.dealt = append(s.dealt, s.planner.Next())
+		}
+		next++
+		return next - 1, true
+	}
+	for range max(s.Workers, 1) {
+		workers.Go(func() {
+			lock.Lock()
+			defer lock.Unlock()
+			for n, ok := take(); ok; n, ok = take() {
+				policy := s.dealt[n-s.Count]
+				lock.Unlock()
+				sample := Once(ctx, s.Layout, s.Machine, policy, n < schedule.Fixed)
+				lock.Lock()
+				for done[n] = sample; done[s.Count] != nil && done[s.Count].Ending != run.Stopped && s.wantsMore(schedules, work); {
+					s.count(done[s.Count])
+					delete(done, s.Count-1)
+				}
+				if !s.wantsMore(schedules, work) {
+					cancel()
+				}
+			}
+		})
+	}
+	workers.Wait()
+	// Once time is up, a failure counts even if a schedule before it has not ended.
+	for n := s.Count; n < next && parent.Err() != nil; n++ {
+		s.note(done[n], n+1)
+	}
+}
+
+func (s *Sampler) count(sample *Sample) {
+	s.Count, s.Work, s.dealt = s.Count+1, s.Work+sample.Work, s.dealt[1:]
+	s.note(sample, s.Count)
+	if s.TooLong = sample.Ending == run.TooLong; !s.TooLong {
+		s.Longest = max(s.Longest, sample.Steps)
+	}
+	if s.Count <= schedule.Fixed {
+		if s.planner.Merge(&sample.targets); s.planner.Length == 0 || sample.Steps < s.planner.Length {
+			s.planner.Length = sample.Steps
+		}
+	}
+	if s.OnProgress != nil {
+		s.OnProgress(s.Count)
+	}
+}
+
+func (s *Sampler) note(sample *Sample, number int) {
+	if sample.Finding() > s.Worst.Finding() {
+		s.Worst, s.FoundAfter = *sample, number
+	}
+}

@@ -1,0 +1,169 @@
+package machine
+
+import (
+	"slices"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+// Counter is one of a wave's wait counters.
+type Counter uint8
+
+// The counters. A chip with one counter for vector memory keeps its stores on that of the loads.
+const (
+	LoadCounter Counter = iota
+	StoreCounter
+	ScalarCounter
+	LDSCounter
+	Counters // how many there are
+)
+
+// noResult is the tag of an instruction that delivers nothing.
+const noResult = -1
+
+// Result is what a load or an atomic has for its wave.
+type Result struct {
+	Instr *Instr
+	Slot  int16
+	Data  []byte
+}
+
+// Fetcher runs one wave's code, and keeps its counters.
+type Fetcher struct {
+	Code gpu.Context
+	// Tags has one for each instruction on each counter, oldest first.
+	Tags [Counters][]int
+}
+
+func (c *CU) oneCounter() bool { return c.Host() || c.Chip.OneCounter }
+
+func counterOf(cu *CU, op *gpu.Op) Counter {
+	switch {
+	case op.Path == gpu.Scalar:
+		return ScalarCounter
+	case op.Path == gpu.LDS:
+		return LDSCounter
+	case cu.oneCounter() || op.Kind == gpu.Load || op.Kind == gpu.Invalidate || op.Kind == gpu.Atomic && op.Returns:
+		return LoadCounter
+	}
+	return StoreCounter
+}
+
+// retired returns how many instructions a wait takes off each counter.
+func (f *Fetcher) retired(cu *CU, wait *gpu.Op) (n [Counters]int) {
+	loads := int(wait.Loads)
+	if cu.oneCounter() {
+		loads = min(loads, int(wait.Stores))
+	}
+	n[LoadCounter] = max(0, len(f.Tags[LoadCounter])-loads)
+	n[StoreCounter] = max(0, len(f.Tags[StoreCounter])-int(wait.Stores))
+	if n[LDSCounter] = len(f.Tags[LDSCounter]); wait.Scalars {
+		n[ScalarCounter] = len(f.Tags[ScalarCounter])
+	}
+	return n
+}
+
+// Pass takes the wave past an instruction. For a wait, results are those that it takes, in order of issue.
+func (f *Fetcher) Pass(in *Instr, results []Result) {
+	tags := &f.Tags[in.Counter]
+	switch {
+	case in.Delivers():
+		*tags = append(*tags, in.Op.Tag)
+	// gfx12's invalidate is done at once, but holds a place on its counter behind older loads.
+	case in.Counts(), in.Op.Kind == gpu.Invalidate && !in.Wave.CU.oneCounter() && len(*tags) > 0:
+		*tags = append(*tags, noResult)
+	case in.Op.Kind == gpu.Wait:
+		f.retire(in, results)
+	}
+}
+
+func (f *Fetcher) retire(wait *Instr, results []Result) {
+	for _, r := range results {
+		f.Code.Deliver(r.Instr.Op.Tag, r.Data)
+	}
+	for c, n := range wait.Retires {
+		for slot := 0; slot < n && len(results) < wait.Takes; slot++ {
+			if tag := f.Tags[c][slot]; tag != noResult && !slices.ContainsFunc(results, func(r Result) bool {
+				return r.Instr.Counter == Counter(c) && int(r.Slot) == slot
+			}) {
+				f.Code.Deliver(tag, nil) // no lane was active
+			}
+		}
+		if n > 0 {
+			f.Tags[c] = slices.Delete(f.Tags[c], 0, n)
+		}
+	}
+}
+
+// Fetch runs a wave's code up to the next instruction that the machine must act on, and overwrites in with it.
+func (r *Rules) Fetch(f *Fetcher, w *Wave, in *Instr) {
+	*in = Instr{Op: gpu.Op{Spans: in.Op.Spans[:0], Data: in.Op.Data[:0]}, Wave: w, Pieces: in.Pieces[:0], chunks: in.chunks[:0]}
+	r.advance(f, in)
+	if in.Stray = r.stray(in); in.Stray.Cause != InBounds {
+		in.replace(gpu.Fail, in.Op.Site)
+	}
+	in.Queue, in.Counter = r.queueOf(in), counterOf(w.CU, &in.Op)
+	if in.Counts() {
+		in.Slot = int16(len(f.Tags[in.Counter]))
+	}
+	for c, n := range in.Retires {
+		for _, tag := range f.Tags[c][:n] {
+			if tag != noResult {
+				in.Takes++
+			}
+		}
+	}
+	r.split(in)
+}
+
+// Link notes what follows an instruction.
+func Link(in, next *Instr) {
+	in.Awaited = in.Op.Kind == gpu.Load && next.Retires[in.Counter] > int(in.Slot)
+}
+
+func (in *Instr) replace(kind gpu.OpKind, site int) {
+	in.Op = gpu.Op{Kind: kind, Site: site, Spans: in.Op.Spans[:0], Data: in.Op.Data[:0]}
+}
+
+func (r *Rules) advance(f *Fetcher, in *Instr) {
+	const quietWaits, mostIdleWaits = 64, 1 << 20
+	cu, op, keep := in.Wave.CU, &in.Op, gpu.AnyCount-1
+	if cu.Host() || r.Sequential {
+		keep = 0
+	}
+	// A wave whose counter is full waits, and a host thread finishes each access before the next.
+	op.Kind, op.Site = gpu.Wait, -1
+	op.Loads, op.Stores, op.Scalars = uint8(keep), uint8(keep), len(f.Tags[ScalarCounter]) > keep
+	anchor := ""
+	for turn := 0; op.Kind == gpu.Wait; turn++ {
+		if in.Retires = f.retired(cu, op); in.Retires != [Counters]int{} {
+			return
+		}
+		// Brent's cycle test, for a loop of waits that have nothing to wait for.
+		if turn >= quietWaits {
+			switch state := f.Code.State(); {
+			case turn > quietWaits && state == anchor:
+				in.replace(gpu.Spin, op.Site)
+				return
+			case turn == mostIdleWaits:
+				in.replace(gpu.Diverge, -1)
+				return
+			case turn&(turn-1) == 0:
+				anchor = state
+			}
+		}
+		if f.Code.Next(op); op.Kind == gpu.Use {
+			f.waitFor(op)
+		}
+	}
+}
+
+// waitFor turns the use of a loaded value into a wait for it and all that is older on its counter.
+func (f *Fetcher) waitFor(op *gpu.Op) {
+	op.Kind, op.Loads, op.Stores = gpu.Wait, gpu.AnyCount, gpu.AnyCount
+	for i, tag := range f.Tags[LoadCounter] {
+		if tag == op.Tag {
+			op.Loads = uint8(len(f.Tags[LoadCounter]) - i - 1)
+		}
+	}
+}
