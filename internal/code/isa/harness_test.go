@@ -2,6 +2,7 @@ package isa_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -152,7 +153,7 @@ func (m model) check(module *isa.Module, chip string) error {
 		got = bytes.Clone(read(gpu.Span{Addr: out, Len: outBytes}))
 		return ""
 	}
-	if result := verify.RunOnce(t.Context(), p); result.Failure != nil {
+	if result := verify.RunOnce(context.Background(), p); result.Failure != nil {
 		return fmt.Errorf("%v: %s", result.Verdict, result.Failure.Summary)
 	} else if got == nil {
 		return fmt.Errorf("%v: the kernel did not end", result.Verdict)

@@ -49,7 +49,7 @@ func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 			codes[first+i] = code{d, lds, int32(wg), int32(i * width)}
 			waves[first+i].Code = &codes[first+i]
 		}
-		blocks[wg] = gpu.Block{XCD: xcd, Waves: waves[first : first+each : first+each]}
+		blocks[wg] = gpu.Block{XCD: xcd, LDS: lds, Waves: waves[first : first+each : first+each]}
 	}
 	return gpu.Kernel{GPU: l.GPU, Blocks: blocks}
 }
