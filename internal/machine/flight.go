@@ -6,6 +6,7 @@ import (
 
 	"github.com/collsim/collsim/internal/digest"
 	"github.com/collsim/collsim/internal/machine/gpu"
+	"github.com/collsim/collsim/internal/machine/memory"
 )
 
 // Flight is an instruction that has been issued, until its pieces are done and its wave has taken its result.
@@ -36,6 +37,12 @@ type pieceState struct {
 	phase    Phase
 	offered  offers
 	blockers int32 // earlier pieces of its line
+}
+
+// queued is a flight in a queue, with the lines that it lies between.
+type queued struct {
+	flight    int32
+	low, high memory.Line
 }
 
 // A follower is a later flight that waits for some of this one.
@@ -71,8 +78,8 @@ func (f *Flight) PieceStep(piece int) Step { return f.step(Perform, int32(piece)
 func (m *Machine) Flights() iter.Seq[*Flight] {
 	return func(yield func(*Flight) bool) {
 		for _, queue := range m.queues {
-			for _, i := range queue {
-				if !yield(m.flights[i]) {
+			for _, q := range queue {
+				if !yield(m.flights[q.flight]) {
 					return
 				}
 			}
@@ -152,13 +159,17 @@ func (m *Machine) enqueue(f *Flight) {
 	for int(in.Queue) >= len(m.queues) {
 		m.queues = append(m.queues, nil)
 	}
-	for _, i := range m.queues[in.Queue] {
-		earlier := m.flights[i]
+	byLine := in.followsOnlyByLine()
+	for _, q := range m.queues[in.Queue] {
+		if byLine && (in.low > q.high || in.high < q.low) {
+			continue
+		}
+		earlier := m.flights[q.flight]
 		if order := m.Order(in, earlier.Instr); order != Unordered {
 			m.follow(f, earlier, order)
 		}
 	}
-	m.queues[in.Queue] = append(m.queues[in.Queue], f.Index)
+	m.queues[in.Queue] = append(m.queues[in.Queue], queued{f.Index, in.low, in.high})
 }
 
 func (m *Machine) follow(f, earlier *Flight, order Order) {
@@ -297,7 +308,7 @@ func (m *Machine) complete(f *Flight) {
 
 func (m *Machine) dequeue(f *Flight) {
 	queue := &m.queues[f.Instr.Queue]
-	at := slices.Index(*queue, f.Index)
+	at := slices.IndexFunc(*queue, func(q queued) bool { return q.flight == f.Index })
 	*queue = slices.Delete(*queue, at, at+1)
 	m.tellFlight(Completes, f)
 }

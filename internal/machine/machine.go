@@ -83,7 +83,7 @@ type state struct {
 	flights []*Flight
 	free    []int32          // flights that are not in use
 	adrift  map[uint64]int32 // the flights that are on no counter, by actor and number
-	queues  [][]int32        // the flights of each that have a piece before the phase Posted, oldest first
+	queues  [][]queued       // the flights of each that have a piece before the phase Posted, oldest first
 
 	streams    []progress
 	dispatched []int32     // by stream and XCD: the workgroups of its kernel that have started
@@ -126,7 +126,7 @@ type Fault struct {
 // then give the same instruction for the same state, and keep them all.
 func New(r *Rules, feed Feed, remember bool) *Machine {
 	m := &Machine{Rules: r, Memory: memory.New(r.memoryShape(), remember), feed: feed, gates: map[gate][]Step{}, state: state{
-		actors: make([]actor, r.Actors), adrift: map[uint64]int32{}, queues: make([][]int32, len(r.CUs)),
+		actors: make([]actor, r.Actors), adrift: map[uint64]int32{}, queues: make([][]queued, len(r.CUs)),
 		streams: make([]progress, len(r.Streams)), dispatched: make([]int32, r.xcds),
 		postedByCU: make([]int32, len(r.CUs)), postedByL2: make([]int32, len(r.Caches)), postedByLine: map[gate]int32{},
 		observed: make([]int64, len(r.Program.Observe)),

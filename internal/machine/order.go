@@ -56,6 +56,11 @@ func (r *Rules) Order(later, earlier *Instr) Order {
 	return Unordered
 }
 
+// followsOnlyByLine reports whether Order gives Unordered for every earlier instruction that is on other lines.
+func (in *Instr) followsOnlyByLine() bool {
+	return !in.OnDevice() && in.Op.Kind != gpu.Writeback && (in.Op.Kind != gpu.Load || in.Op.Scope < gpu.Agent)
+}
+
 func (r *Rules) orderInCU(later, earlier *Instr) Order {
 	cu, own := later.Wave.CU, later.Wave == earlier.Wave
 	switch {

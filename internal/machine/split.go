@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"slices"
+
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/memory"
 )
@@ -50,6 +52,9 @@ func (r *Rules) splitSpans(in *Instr, spans []gpu.Span) {
 		if in.Updates() {
 			tear = max(tear, gpu.Addr(s.Len))
 		}
+		if n := s.Len / int(tear); n > 1 {
+			in.Pieces, in.chunks = slices.Grow(in.Pieces, n), slices.Grow(in.chunks, n)
+		}
 		for a, end := s.Addr, s.Addr+gpu.Addr(s.Len); a < end; {
 			block, i := a&^(tear-1), len(blocks)
 			for j := i - 1; block <= highest && j >= 0; j-- {
@@ -76,8 +81,10 @@ func (r *Rules) addPiece(in *Instr, a gpu.Addr, way *route) {
 		in.low, in.high = line, line
 	}
 	in.low, in.high = min(in.low, line), max(in.high, line)
-	in.Pieces = append(in.Pieces, Piece{Access: way.access, Addr: a - gpu.Addr(offset), Postable: way.postable, first: -1})
-	in.Pieces[len(in.Pieces)-1].Line = line
+	in.Pieces = append(in.Pieces, Piece{})
+	p := &in.Pieces[len(in.Pieces)-1]
+	p.Access, p.Addr, p.Postable, p.first = way.access, a-gpu.Addr(offset), way.postable, -1
+	p.Line = line
 }
 
 func (in *Instr) addChunk(p *Piece, offset, n int) {

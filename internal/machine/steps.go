@@ -84,8 +84,8 @@ func (m *Machine) Steps(to []Step) []Step {
 		}
 	}
 	for _, queue := range m.queues {
-		for _, i := range queue {
-			to = m.appendPieceSteps(to, m.flights[i])
+		for _, q := range queue {
+			to = m.appendPieceSteps(to, m.flights[q.flight])
 		}
 	}
 	for _, f := range m.flights {
