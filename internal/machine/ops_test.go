@@ -8,6 +8,7 @@ import (
 
 	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/gpu"
+	"github.com/collsim/collsim/internal/machine/run"
 )
 
 // These are the rules that kernel text cannot reach.
@@ -80,6 +81,13 @@ func waitFor(loads, stores uint8) gpu.Op { return gpu.Op{Kind: gpu.Wait, Loads: 
 func TestCounters(t *testing.T) {
 	const many, reader, writer = gpu.AnyCount, " | 100:" + read, "; a = 0; b = 0 | 100:" + publish
 	wait, scalars, inv := waitFor(0, 0), gpu.Op{Kind: gpu.Wait, Loads: many, Stores: many, Scalars: true}, gpu.Op{Kind: gpu.Invalidate}
+	narrow := add(x, false)
+	narrow.Scope = gpu.Wavefront
+	scattered, carry, upper := store(x), add(z, false), load(z, 0)
+	first := scattered.Spans[0].Addr
+	scattered.Spans, scattered.Data = []gpu.Span{{Addr: first, Len: 4}, {Addr: first + 128, Len: 4}, {Addr: first + 4, Len: 4}}, slices.Repeat(scattered.Data, 3)
+	carry.Spans[0].Len, carry.Data = 8, []byte{1, 255, 255, 255, 0, 0, 0, 0}
+	upper.Spans[0].Addr += 4
 	idle := func(n int) ops { return slices.Repeat(ops{{Kind: gpu.Store}}, n) }
 	for _, c := range []struct {
 		name, chip, other string
@@ -100,13 +108,22 @@ func TestCounters(t *testing.T) {
 		{"63 on a counter block", "gfx942", reader, slices.Concat(ops{store(x)}, idle(62), ops{store(y)}), ordered},
 		{"62 do not", "gfx942", reader, slices.Concat(ops{store(x)}, idle(61), ops{store(y)}), weak},
 		{"a load with no lanes delivers nothing", "gfx942 init=1", "; a = 0; b = 0", ops{load(none, 0), load(z, 1), wait}, "91"},
+		{"whatever else its wait takes", "gfx942 init=1", "; a = 0; b = 0", ops{scalar(z, 1), load(none, 0), {Kind: gpu.Wait, Scalars: true}}, "91"},
+		{"or passes", "gfx942", "; a = 0", ops{store(x), load(none, 0), wait}, "9"},
+		{"a wave may end with a result untaken", "gfx942", "", ops{load(x, 0), store(y)}, "pass"},
+		{"lanes are grouped by address", "gfx942", " | 100: a = load(x, system); wait(); b = load(x[1], system)", ops{scattered}, ordered},
+		{"an atomic never tears", "gfx942 tear=4 init=255", "; a = 0", ops{carry, upper, wait}, "0"},
 		{"scalar loads have a counter", "gfx942", writer, ops{scalar(y, 0), scalars, load(x, 1), wait}, ordered},
 		{"of their own", "gfx942", writer, ops{scalar(y, 0), wait, load(x, 1), wait, scalars}, weak},
 		{"an invalidate leaves their cache", "gfx942", writer, ops{scalar(x, none), scalars, load(y, 0), wait, {Kind: gpu.Invalidate, Scope: gpu.System}, scalar(x, 1), scalars}, weak},
 		{"they follow no store", "gfx942", "; a = 0", ops{store(x), scalar(x, 0), scalars}, "0 1"},
 		{"and no store follows them", "gfx942", "; a = 0", ops{scalar(x, 0), store(x), scalars}, "0 1"},
 		{"a built-in poll waits for its flag", "gfx942", writer, ops{poll(y, gpu.System), wait, load(x, 1), wait}, "01"},
-		{"in a cache, for ever", "gfx942", writer, ops{poll(y, gpu.Wavefront), wait}, "stall"},
+		{"and so does its wave's next load of that line", "gfx942", writer, ops{poll(y, gpu.System), load(y, 0), wait}, "10"},
+		{"but not another wave's store", "gfx942", " | 000:" + flag, ops{poll(y, gpu.System), wait}, "pass"},
+		{"a gfx9 atomic has agent scope at least", "gfx942", reader, ops{narrow, wait, store(y)}, ordered},
+		{"a gfx12 atomic need not", "gfx1201", reader, ops{narrow, wait, store(y)}, weak},
+		{"a built-in poll of a cached flag stalls", "gfx942", writer, ops{poll(y, gpu.Wavefront), wait}, "stall"},
 		{"an access past the end", "gfx942", "", ops{{Kind: gpu.Load, Spans: []gpu.Span{{Addr: word(x)[0].Addr + 133, Len: 4}}}}, "fails"},
 		{"an access to no buffer", "gfx942", "", ops{load(3, 0)}, "fails"},
 		{"a null pointer", "gfx942", "", ops{{Kind: gpu.Load, Spans: []gpu.Span{{Len: 4}}}}, "fails"},
@@ -163,7 +180,9 @@ func TestLaunches(t *testing.T) {
 			first, second, want = append(first, second...), nil, weak
 		}
 		p.Kernels[0].Blocks[0].Waves[0].Code, p.Kernels[1].Blocks[0].Waves[0].Code = first, second
-		expect(t, "a kernel's start empties the scalar cache", p, want)
+		expect(t, "a boundary empties the scalar cache", p, want)
+		p.Kernels = append(p.Kernels, gpu.Kernel{Stream: 1}, gpu.Kernel{Stream: 1, Blocks: []gpu.Block{{}}})
+		expect(t, "and does so beside a stream of empty kernels", p, want)
 	}
 	p := build(t, "gfx942 x=gpu1", "000: load(x)")
 	p.GPUs[1].Node = 1
@@ -201,11 +220,60 @@ func TestResidency(t *testing.T) {
 	}
 }
 
+func TestWorkgroupsSpreadOverCUs(t *testing.T) {
+	for seats, want := range map[string]string{"001:$ | 002: wait()": ordered, "001: wait() | 002:$": weak} {
+		p := build(t, "gfx942", "000: load(x) | "+strings.ReplaceAll(seats, "$", await+"b = load(x)")+" | 100:"+publish)
+		gpu.ChipOf(p.GPUs[0].Arch).CUs = 2
+		expect(t, seats, p, want)
+	}
+}
+
+func TestAWarmStartFillsEveryCU(t *testing.T) {
+	p := build(t, "gfx942 caches=warm y=gpu1:rw", "000: wait() | 001: wait() | 002: wait()")
+	p.Buffers[z].LDS, p.GPUs[1].Node, gpu.ChipOf(p.GPUs[0].Arch).CUs = true, 1, 2
+	m := run.NewMachine(t.Context(), machine.NewLayout(p), machine.Options{Literal: true})
+	m.Begin()
+	got := []int{m.Unseated()}
+	m.Apply(m.Steps(nil)[0])
+	got = append(got, m.Unseated())
+	for buffer := range p.Buffers {
+		line, _ := m.LinesOf(buffer)
+		got = append(got, len(m.Memory.Copies(line)))
+	}
+	// Two L1s and an L2 have x; none has another node's memory, or LDS.
+	if want := []int{0, 3, 3, 0, 0}; !slices.Equal(got, want) {
+		t.Errorf("unseated before and after, and copies of x, y and z: got %v, want %v", got, want)
+	}
+}
+
 func TestSequentialMemory(t *testing.T) {
 	for _, writer := range []string{"000", "100", "host"} {
 		p := build(t, "gfx950 pcie y=host", writer+": store(x, 1); store(y, 1) | 010: load(x); a = load(y); b = load(x)")
 		if got := search(t, p, machine.Options{Sequential: true}); got != ordered {
 			t.Errorf("writer %s: got %s, want %s", writer, got, ordered)
 		}
+	}
+}
+
+func TestLDSIsDoneBeforeItsWaveGoesOn(t *testing.T) {
+	p := build(t, "gfx1250", "000: wait() | 000: a = 0; b = 0")
+	lds := p.Alloc(gpu.Buffer{Name: "lds", LDS: true, Size: 256})
+	at := func(op gpu.Op, offset gpu.Addr) gpu.Op {
+		op.Path, op.Scope, op.Spans = gpu.LDS, gpu.Wavefront, []gpu.Span{{Addr: lds + offset, Len: 4}}
+		return op
+	}
+	block := &p.Kernels[0].Blocks[0]
+	block.LDS = lds
+	block.Waves[0].Code = ops{at(store(x), 0), at(store(x), 128)}
+	block.Waves[1].Code = ops{at(load(x, 0), 128), at(load(x, 1), 0)}
+	expect(t, "LDS", p, ordered)
+}
+
+func TestANICTearsAsItsTargetDoes(t *testing.T) {
+	for target, want := range map[string]string{"gfx942": weak, "gfx1250": ordered} {
+		p := build(t, "gfx942 init=1 x=gpu1", "host: nic_write(x[15:17], z[0:2]) | 100: a = load(x[16], system); wait(); b = load(x[15], system)")
+		p.GPUs[1].Node = 1
+		p.GPUs[1].Arch, _ = gpu.FindArch(target)
+		expect(t, target, p, want)
 	}
 }

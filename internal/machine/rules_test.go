@@ -55,6 +55,12 @@ func TestOrder(t *testing.T) {
 		{"a barrier waits for unfinished waves", "000: store(x, 1); wait()$ | 000:" + after + "a = load(x) | 000: wait()", []twin{
 			{"gfx942", "", "1"}, {"gfx942", signal, "1"}, {"gfx942", "; for {}", "hang"},
 		}},
+		{"a loop of waits is a spin if it repeats", "000: $", []twin{
+			{"gfx942", "for { wait() }", "hang"}, {"gfx942", "for { barrier() } | 000: for { barrier() }", "hang"}, {"gfx942", "for i := 0; i < 200; i++ { wait() }", "pass"},
+		}},
+		{"a long loop of barriers ends", "000: for i := 0; i < 300; i++ { barrier() }; a = 1 | 000: $", []twin{
+			{"gfx942", "wait()", "1"}, {"gfx942", "for i := 0; i < 300; i++ { barrier() }", "1"},
+		}},
 		{"with no barrier, waves race", "000: store(x, 1) | 000: a = load(x)", []twin{{"gfx942", "", "0 1"}}},
 		// With y in UC memory, the scope of its load changes nothing but this rule.
 		{"a scoped load follows its CU's scoped stores", "000: $ | 100:" + flag + "; wait(); b = load(x, system)", []twin{
@@ -76,7 +82,9 @@ func TestOrder(t *testing.T) {
 		{"a write-back covers its CU's loads", "000: a = load(y, system)" + signal + " | 000:" + after + "writeback(system); wait(); " + data + " | 100: b = load(x, system); wait(); " + flag, []twin{
 			{"gfx942", "", "00 01 10"}, {"gfx942 covers=wave", "", weak},
 		}},
-		{"a write-back holds nothing up", "000: store(x[1], 1); writeback(system); store(x, 1); wait(); " + flag + " | 100:" + read, []twin{{"gfx942", "", weak}}},
+		{"a write-back holds nothing up", "000: store(z, 1); writeback(system); $" + data + " | 100: a = load(x, system); wait(); b = load(z, system)", []twin{
+			{"gfx942", "", weak}, {"gfx942", "wait(); ", ordered},
+		}},
 		{"a host thread finishes each access", "$: " + data + flag + " | 100:" + read, []twin{
 			{"gfx942 xy=host", "host", ordered}, {"gfx942 xy=host", "000", weak},
 		}},
@@ -162,8 +170,13 @@ func TestCaches(t *testing.T) {
 			{"gfx942", "31", weak}, {"gfx942", "32", ordered},
 		}},
 		{"a line with only dirty bytes is a miss", "100:" + publish + " | 000: store(x[1], 1); wait(); " + await + "b = load(x)", []twin{{"gfx942 x=gpu1", "", ordered}}},
+		{"a fill goes under dirty bytes", "000: store(z[1], 2); a = load(z, nt)", []twin{{"gfx942 z=gpu1 init=1", "", "1"}}},
+		{"a load that misses L1 still fills L2", "100:" + publish + " | 000: load(x, $); wait(); " + await + "b = load(x)", []twin{
+			{"gfx942 x=gpu1", "nt", weak}, {"gfx942 x=gpu1", "system", ordered},
+		}},
 		{"only dirty bytes are written back", "000: load(x); store(x, 1) | 010: store(x[1], 2)", []twin{
 			{"gfx942 x=gpu1 final=x[0]+x[1]==3", "", "pass"}, {"gfx942 x=gpu1 final=x[0]+x[1]==2", "", "fails"},
+			{"gfx942 x=gpu1 boundary=none final=x[0]+x[1]==3", "", "pass"}, {"gfx950 x=gpu1 pcie boundary=none final=x[0]+x[1]==3", "", "pass"},
 		}},
 		{"where an atomic is done", "000: a = atomic_add(x, 1, $) | 010: b = atomic_add(x, 1, $)", []twin{
 			{"gfx942", "wavefront", "01 10"}, {"gfx1250", "wavefront", "01 10"}, {"gfx1250 x=gpu0:nc", "wavefront", "00 01 10"},
@@ -177,6 +190,9 @@ func TestCaches(t *testing.T) {
 		}},
 		{"an eviction may never come", "000: $ | 100: for load(y, system) == 0 {}", []twin{
 			{"gfx942", "store(y, 1); for load(x, system) == 0 {}", "hang"}, {"gfx942", "store(y, 1)", "pass"},
+		}},
+		{"an invalidate keeps a spin fresh", "100:" + flag + " | 000: for load(y) == 0 { invalidate($) }", []twin{
+			{"gfx942", "workgroup", "stall"}, {"gfx942 xcds=1", "agent", "pass"}, {"gfx942 xcds=1 y=gpu1", "agent", "stall"}, {"gfx942 y=gpu1", "agent", "pass"},
 		}},
 		{"a spin on a cached line stalls", "100:" + flag + " | 000: for load(y, $) == 0 {}", []twin{{"gfx942", "plain", "stall"}, {"gfx942", "nt", "pass"}}},
 	})
@@ -203,6 +219,16 @@ func TestPostedStores(t *testing.T) {
 		{"an atomic or a dirty store is not posted", "000: $; wait(); " + flag + " | 001:" + read, []twin{
 			{far, "atomic_add(x, 1)", ordered}, {"gfx950 x=gpu1", "store(x, 1)", ordered},
 		}},
+		{"a write-back lands every line", "000: store(x[32], 1, system); wait(); $" + flag + " | 100:" + await + "b = load(x[32], system)", []twin{
+			{far, "writeback(agent); wait(); ", ordered}, {far, "", weak},
+		}},
+		{"a wait needs every piece to have left", "000: store(x[31:33], 1, system); wait(); $" + flag + " | 100:" + await + "b = load(x[32], system)", []twin{
+			{far, "load(z, agent); wait(); ", ordered}, {far, "", weak},
+		}},
+		{"a piece that has left holds up no queue", "000: store(x[31:33], 1, system); barrier() | 000: barrier(); store(x, 2, system); a = load(x[31], system)", []twin{{far, "", "1"}}},
+		{"a posted store passes through its caches", "000: load(x); store(x, 1, $); wait(); a = load(x)", []twin{
+			{"gfx950 x=gpu1", "system", "1"}, {"gfx950 x=gpu1:cc", "plain", "1"},
+		}},
 		{"a kernel's end lands them", "000:" + data + "wait() || 010: a = load(x, system)", []twin{{far, "", "1"}}},
 	})
 }
@@ -227,7 +253,7 @@ func TestHDP(t *testing.T) {
 			{flagApart, "nic_read(z[0]); nic_wait()", ordered}, {flagApart, "nic_read(z[0])", weak}, {flagApart, "nic_write(y[1], z[0]); nic_wait()", ordered},
 		}},
 		{"a read that hits a cache does not wait", "100: load(z); wait(); " + data + "wait(); load(z, $); wait(); " + flag + " | 000:" + read, []twin{
-			{"gfx950 pcie y=host", "plain", weak}, {"gfx950 pcie y=host", "system", ordered},
+			{"gfx950 pcie y=host", "plain", weak}, {"gfx950 pcie y=host z=gpu0:rw", "nt", weak}, {"gfx950 pcie y=host", "system", ordered},
 		}},
 		{"a write-back is done once it has entered", "100: store(x, 1); writeback(system); wait(); $" + flag + " | 000:" + read, []twin{
 			{"gfx950 pcie y=host", "", weak}, {"gfx950 pcie y=host", "hdp_flush(0); ", ordered},
@@ -269,6 +295,10 @@ func TestDevices(t *testing.T) {
 		}},
 		{"a NIC reads its source before it completes", "host: nic_write(x[0], z[0], relaxed); $store(z, 2) | 000: a = load(x, system)", []twin{
 			{toGPU, "nic_wait(); ", "0 1"}, {toGPU, "", "0 1 2"}, {toGPU, "load(y); nic_wait(); ", "0 1"},
+		}},
+		{"a NIC reads every piece before it completes", "host: nic_write(x[31:33], z[31:33], relaxed); nic_wait(); store(z[31:33], 2) | 000: a = load(x[31], system); b = load(x[32], system)", []twin{{toGPU, "", weak}}},
+		{"a NIC's write passes its read", "host:" + data + "nic_read(x[32]); $nic_write(y[0], z[0]) | 000:" + read, []twin{
+			{toGPU, "", weak}, {toGPU, "nic_wait(); ", ordered},
 		}},
 		{"each thread has a NIC queue", "host: nic_write(x[0], z[0]); " + flag + " | host:" + await + "nic_wait(); b = load(x)", []twin{{toHost, "", weak}}},
 	})
