@@ -170,6 +170,9 @@ func TestCaches(t *testing.T) {
 			{"gfx942", "31", weak}, {"gfx942", "32", ordered},
 		}},
 		{"a line with only dirty bytes is a miss", "100:" + publish + " | 000: store(x[1], 1); wait(); " + await + "b = load(x)", []twin{{"gfx942 x=gpu1", "", ordered}}},
+		{"a whole line stays after its write-back", "100: for load(z, system) == 0 {}; " + publish + " | 000: $; writeback(system); wait(); store(z, 1, system); " + await + "b = load(x, nt)", []twin{
+			{"gfx942 x=gpu1", "load(x); store(x[1], 1)", weak}, {"gfx942 x=gpu1", "store(x[0:32], 0)", weak}, {"gfx942 x=gpu1", "store(x[1], 1)", ordered},
+		}},
 		{"a fill goes under dirty bytes", "000: store(z[1], 2); a = load(z, nt)", []twin{{"gfx942 z=gpu1 init=1", "", "1"}}},
 		{"a load that misses L1 still fills L2", "100:" + publish + " | 000: load(x, $); wait(); " + await + "b = load(x)", []twin{
 			{"gfx942 x=gpu1", "nt", weak}, {"gfx942 x=gpu1", "system", ordered},
@@ -260,6 +263,9 @@ func TestHDP(t *testing.T) {
 		}},
 		{"an atomic lands at once", "host: $; " + flag + " | 000:" + read, []twin{{flagApart, "atomic_add(x, 1)", ordered}}},
 		{"a run ends only when it is empty", "host: store(x, 1); store(x, 2)", []twin{{"gfx942 final=x[0]==2", "", "pass"}}},
+		{"every write lands, in whatever order", "host: store(x, 1); store(y, 2); store(z, 4); store(x[32], 8)", []twin{
+			{"gfx942 hdp=any final=x[0]+y[0]+z[0]+x[32]==15", "", "pass"},
+		}},
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/collsim/collsim/internal/machine"
+	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/run"
 )
 
@@ -82,5 +83,45 @@ func TestARunStopsWithItsContext(t *testing.T) {
 	m := run.NewMachine(ctx, machine.NewLayout(build(t, "gfx942", "000: for { atomic_add(x, 1) }")), machine.Options{})
 	if r := run.Run(ctx, m, &inTurn{m: m}, run.Options{OnStep: func(machine.Step) { cancel() }}); r.Ending != run.Stopped || r.Steps > 256 {
 		t.Errorf("got %+v, want it stopped within 256 steps", r)
+	}
+}
+
+func oldestFirst(t *testing.T, p *gpu.Program, opts run.Options) (run.Result, *machine.Machine) {
+	m := run.NewMachine(t.Context(), machine.NewLayout(p), machine.Options{})
+	opts.MostSteps = 2000
+	return run.Run(t.Context(), m, &inTurn{m: m}, opts), m
+}
+
+const chores = "for i := 0; i < 30; i++ { store(z[i], 1, system); wait() }; "
+
+func TestBuiltInPollsInSingleRuns(t *testing.T) {
+	for _, c := range []struct {
+		writer  string
+		scope   gpu.Scope
+		ending  run.Ending
+		stalled bool
+	}{{flag, gpu.System, run.Finished, false}, {flag, gpu.Wavefront, run.Finished, true}, {data, gpu.System, run.Hung, false}} {
+		p := build(t, "gfx942", "000: wait() | 100:"+chores+c.writer)
+		p.Kernels[0].Blocks[0].Waves[0].Code = ops{poll(y, c.scope), waitFor(0, 0)}
+		if r, _ := oldestFirst(t, p, run.Options{}); r.Ending != c.ending || r.Stalled != c.stalled {
+			t.Errorf("%+v: got %+v", c, r)
+		}
+	}
+}
+
+func TestASpinWakesWhenItsFlagChanges(t *testing.T) {
+	p := build(t, "gfx942", "000: for load(y, system) == 0 {}; a = load(x, system) | 100:"+chores+flag+"; "+chores+data)
+	// The writer alone takes 62 steps and its boundaries 2; a spin that never slept would take as many again.
+	if r, m := oldestFirst(t, p, run.Options{}); r.Ending != run.Finished || outcome(m) != "0" || r.Steps > 75 {
+		t.Errorf("got %+v with %s, want it to sleep, and then to read x before the writer's last store", r, outcome(m))
+	}
+}
+
+func TestPatienceLetsAFiniteLoopRun(t *testing.T) {
+	p := build(t, "gfx942", "000: for load(y, system) == 0 && n < 9 { n++ }; a = n / 9 | 100:"+chores+flag)
+	for patience, want := range map[int]string{0: "0", 20: "1"} {
+		if r, m := oldestFirst(t, p, run.Options{Patience: patience}); r.Ending != run.Finished || outcome(m) != want {
+			t.Errorf("patience %d: got %+v with %s, want %s", patience, r, outcome(m), want)
+		}
 	}
 }
