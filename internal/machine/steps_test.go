@@ -167,7 +167,7 @@ func misstated(m *machine.Machine, enabled []machine.Step) string {
 	return ""
 }
 
-func eachRacy(t *testing.T, programs uint64, test func(name string, p *gpu.Program, opts machine.Options, seed uint64)) {
+func eachProgram(t *testing.T, programs uint64, test func(name string, p *gpu.Program, opts machine.Options, seed uint64)) {
 	for seed := range programs {
 		c := litmus.Racy(seed)
 		p, err := c.Build()
@@ -176,25 +176,24 @@ func eachRacy(t *testing.T, programs uint64, test func(name string, p *gpu.Progr
 		}
 		test(fmt.Sprintf("seed %d\n%s", seed, c), p, machine.Options{Literal: seed%3 == 0}, seed)
 	}
-}
-
-func TestNoEnabledStepIsLost(t *testing.T) {
-	eachRacy(t, 300, func(name string, p *gpu.Program, opts machine.Options, seed uint64) {
-		walk(t, name, p, opts, seed)
-		p.Assume.StoreAck, p.Assume.HDPOrder = gpu.AckPosted, gpu.HDPAny
-		walk(t, name, p, opts, seed+1)
-	})
 	// Random programs seldom leave an instruction half done behind a gate.
 	for setup, code := range map[string]string{
 		"gfx950 xy=gpu1:uc": "000: store(x[31:33], 1); store(x, 2); load(y, agent); load(x[32]) | 000: store(x[32], 3); writeback(agent)",
 		"gfx942 y=host":     "host: nic_write(x[31:33], y[0:2], relaxed); nic_wait(); nic_read(x[0]); nic_wait() | host: store(x, 1); hdp_flush(0); load(z)",
 		"gfx1250":           "000: store(x, 1); load(x); load(x, cluster) | 010: load(x); store(x[1], 2); load(x, cluster) | 100: store(x[2], 3); load(x)",
 	} {
-		p := build(t, setup, code)
-		for seed := range uint64(60) {
-			walk(t, setup, p, machine.Options{Literal: true}, seed)
+		for seed := range programs / 5 {
+			test(setup, build(t, setup, code), machine.Options{Literal: true}, seed)
 		}
 	}
+}
+
+func TestNoEnabledStepIsLost(t *testing.T) {
+	eachProgram(t, 300, func(name string, p *gpu.Program, opts machine.Options, seed uint64) {
+		walk(t, name, p, opts, seed)
+		p.Assume.StoreAck, p.Assume.HDPOrder = gpu.AckPosted, gpu.HDPAny
+		walk(t, name, p, opts, seed+1)
+	})
 }
 
 func TestRewindRestoresTheState(t *testing.T) {
@@ -202,7 +201,7 @@ func TestRewindRestoresTheState(t *testing.T) {
 		hash  digest.Sum
 		state string
 	}
-	eachRacy(t, 60, func(name string, p *gpu.Program, opts machine.Options, seed uint64) {
+	eachProgram(t, 60, func(name string, p *gpu.Program, opts machine.Options, seed uint64) {
 		r, m := rand.New(rand.NewPCG(seed, 1)), proof.New(machine.NewLayout(p), opts).Machine
 		look := func() view {
 			state := fmt.Append(nil, m.Status(), m.Over(), m.Observed())
