@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/job/runner"
@@ -21,18 +22,25 @@ const (
 	Stall                       // progress can come to depend on a chance eviction
 	Hang                        // some schedule never finishes
 	WrongData                   // some schedule gives a wrong result
+	// Race is the verdict on accesses that nothing orders, under explore.races: fail. It ranks below Stall.
+	Race
 )
+
+// verdicts lists the search's own, by value. The numbers of the released ones cannot change.
+func verdicts() []verify.Verdict {
+	return []verify.Verdict{verify.Unchecked, verify.Pass, verify.Inconclusive, verify.Stall, verify.Hang, verify.WrongData, verify.Race}
+}
 
 // String returns the verdict as reports spell it.
 func (v Verdict) String() string {
-	if v > WrongData {
+	if v > Race {
 		return fmt.Sprintf("Verdict(%d)", uint8(v))
 	}
-	return verify.Verdict(v).String()
+	return verdicts()[v].String()
 }
 
 // Failed reports whether a failure was found. Its opposite is not a pass: compare with Pass for that.
-func (v Verdict) Failed() bool { return verify.Verdict(v).Failed() }
+func (v Verdict) Failed() bool { return v >= Stall }
 
 // Result is what a run found.
 type Result struct {
@@ -61,7 +69,7 @@ func newResult(r *runner.Result) (*Result, error) {
 	if err := (report.Printer{Out: &text, Format: report.JSON}).Run(r); err != nil {
 		return nil, err
 	}
-	out := &Result{Verdict: Verdict(r.Verdict), Exhaustive: r.Exhaustive, Reduced: r.Reduced, JSON: text.Bytes()}
+	out := &Result{Verdict: Verdict(slices.Index(verdicts(), r.Verdict)), Exhaustive: r.Exhaustive, Reduced: r.Reduced, JSON: text.Bytes()}
 	if r.Failure != nil {
 		out.Failure = r.Failure.Summary
 	}

@@ -41,6 +41,8 @@ type Sampler struct {
 	Layout  *machine.Layout
 	Machine machine.Options
 	Workers int
+	// Watch, if set, gives an observer of the first schedule.
+	Watch func(*machine.Machine) machine.Observer
 	// OnProgress is called after each schedule.
 	OnProgress func(schedules int)
 
@@ -63,14 +65,24 @@ func NewSampler(l *machine.Layout, opts machine.Options, seed uint64) *Sampler {
 	return &Sampler{Layout: l, Machine: opts, planner: schedule.NewPlanner(seed)}
 }
 
+// Extras is what else to learn from a schedule.
+type Extras struct {
+	learn bool
+	watch func(*machine.Machine) machine.Observer
+}
+
 // Once runs one schedule on a machine of its own.
-func Once(ctx context.Context, l *machine.Layout, opts machine.Options, p schedule.Policy, learn bool) *Sample {
+func Once(ctx context.Context, l *machine.Layout, opts machine.Options, p schedule.Policy, x Extras) *Sample {
 	m := run.NewMachine(ctx, l, opts)
 	s, c := &Sample{Policy: p}, NewChooser(m, p)
-	if learn {
+	var observers []machine.Observer
+	if x.watch != nil {
+		observers = append(observers, x.watch(m))
+	}
+	if x.learn {
 		c.targets = &s.targets
 	}
-	s.Result = run.Run(ctx, m, c, run.Options{})
+	s.Result = run.Run(ctx, m, c, run.Options{Observers: observers})
 	// Making a machine costs too.
 	const linesPerUnit, leastWork = 256, 32
 	s.Fault, s.Work = m.Fault(), m.Work+leastWork+int64(len(l.Caches)+l.Lines()/linesPerUnit)
@@ -112,8 +124,12 @@ func (s *Sampler) batch(parent context.Context, schedules int, work int64) {
 			defer lock.Unlock()
 			for n, ok := take(); ok; n, ok = take() {
 				policy := s.dealt[n-s.Count]
+				x := Extras{learn: n < schedule.Fixed}
+				if n == 0 {
+					x.watch = s.Watch
+				}
 				lock.Unlock()
-				sample := Once(ctx, s.Layout, s.Machine, policy, n < schedule.Fixed)
+				sample := Once(ctx, s.Layout, s.Machine, policy, x)
 				lock.Lock()
 				for done[n] = sample; done[s.Count] != nil && done[s.Count].Ending != run.Stopped && s.wantsMore(schedules, work); {
 					s.count(done[s.Count])

@@ -71,7 +71,7 @@ func Search(ctx context.Context, p *gpu.Program, opts Options) Result {
 // RunOnce runs one plain schedule, in which every write lands at once.
 func RunOnce(ctx context.Context, p *gpu.Program) Result {
 	s := newSearch(ctx, p, Options{})
-	sample := adversary.Once(ctx, s.layout, s.machine, schedule.Plain(0), false)
+	sample := adversary.Once(ctx, s.layout, s.machine, schedule.Plain(0), adversary.Extras{})
 	s.noteSample(sample, 1)
 	s.result.Schedules, s.diverged = 1, sample.Ending == run.TooLong
 	return s.conclude()
@@ -81,7 +81,7 @@ func newSearch(ctx context.Context, p *gpu.Program, opts Options) *search {
 	s := &search{ctx: ctx, layout: machine.NewLayout(p), machine: opts.Machine, opts: opts, budget: opts.Effort.budget()}
 	s.machine.Warms = adversary.Warmth(ctx, s.layout, s.machine)
 	s.sampler = adversary.NewSampler(s.layout, s.machine, opts.Seed)
-	s.sampler.Workers = opts.Workers
+	s.sampler.Workers, s.sampler.Watch = opts.Workers, opts.Watch
 	s.sampler.OnProgress = func(schedules int) { s.report("sampling", schedules, s.result.States) }
 	return s
 }

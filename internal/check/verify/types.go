@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/trace"
 	"github.com/collsim/collsim/internal/machine"
@@ -16,6 +17,7 @@ const (
 	Unchecked Verdict = iota
 	Pass
 	Inconclusive
+	Race
 	Stall
 	Hang
 	WrongData
@@ -23,12 +25,12 @@ const (
 
 // Names lists the spellings, by value.
 func (Verdict) Names() []string {
-	return []string{"unchecked", "pass", "inconclusive", "stall", "hang", "wrong-data"}
+	return []string{"unchecked", "pass", "inconclusive", "race", "stall", "hang", "wrong-data"}
 }
 func (v Verdict) String() string { return v.Names()[v] }
 
-// Failed reports whether some schedule went wrong.
-func (v Verdict) Failed() bool { return v >= Stall }
+// Failed reports whether some schedule went wrong, or a race counts as that.
+func (v Verdict) Failed() bool { return v >= Race }
 
 // Mode is how schedules are chosen.
 type Mode uint8
@@ -54,6 +56,9 @@ type Options struct {
 	Effort    Effort
 	// Scout is the least number of schedules to sample first, whatever the effort.
 	Scout int
+	Races race.Mode
+	// Watch, if set, gives an observer of the first schedule.
+	Watch func(*machine.Machine) machine.Observer
 	// Workers is how many schedules may run at once. The result is the same for any number.
 	Workers  int
 	Machine  machine.Options
@@ -92,6 +97,8 @@ type Result struct {
 	// Limit says what stopped a search that could not be finished.
 	Limit   string
 	Failure *Failure
+	// Races is those that the sampled schedules showed. The verdict Race has no Failure.
+	Races []race.Race
 	// Guided says that a saved schedule no longer fitted step for step, so Replay followed it as a guide and searched on.
 	Guided bool
 	// Outcomes lists, after an exhaustive search, every combination of Program.Observe, sorted.

@@ -4,12 +4,15 @@ import "cmp"
 
 // Assumptions settle hardware behaviour that is not documented. A zero field takes each architecture's default.
 type Assumptions struct {
-	StoreAck        StoreAck `key:"store_ack"`
-	Tear            Tear     `key:"tear"`
-	WritebackCovers Covers   `key:"writeback_covers"`
-	HDPOrder        HDPOrder `key:"hdp_order"`
-	KernelBoundary  Boundary `key:"kernel_boundary"`
-	Caches          Warmth   `key:"caches"`
+	StoreAck        StoreAck      `key:"store_ack"`
+	Tear            Tear          `key:"tear"`
+	WritebackCovers Covers        `key:"writeback_covers"`
+	HDPOrder        HDPOrder      `key:"hdp_order"`
+	KernelBoundary  Boundary      `key:"kernel_boundary"`
+	Caches          Warmth        `key:"caches"`
+	Timeouts        Timeouts      `key:"timeouts"`
+	WritebackWait   WritebackWait `key:"writeback_wait"`
+	CacheOrder      CacheOrder    `key:"cache_order"`
 }
 
 // On fills in the defaults of an architecture. Tear stays TearAuto, as its default depends on the path.
@@ -19,6 +22,9 @@ func (as Assumptions) On(a *Arch) Assumptions {
 	as.HDPOrder = cmp.Or(as.HDPOrder, HDPFIFO)
 	as.KernelBoundary = cmp.Or(as.KernelBoundary, BoundaryAgent)
 	as.Caches = cmp.Or(as.Caches, Cold)
+	as.Timeouts = cmp.Or(as.Timeouts, TimeoutsNever)
+	as.WritebackWait = cmp.Or(as.WritebackWait, WaitAsCompiled)
+	as.CacheOrder = cmp.Or(as.CacheOrder, CacheOrderKept)
 	return as
 }
 
@@ -118,3 +124,46 @@ const (
 // Names lists the spellings, by value.
 func (Warmth) Names() []string  { return []string{"auto", "cold", "warm"} }
 func (v Warmth) String() string { return v.Names()[v] }
+
+// Timeouts is whether a spin's large limit of turns or time can be reached.
+type Timeouts uint8
+
+// The values of assume.timeouts.
+const (
+	TimeoutsAuto Timeouts = iota
+	TimeoutsNever
+	TimeoutsExpire
+)
+
+// Names lists the spellings, by value.
+func (Timeouts) Names() []string  { return []string{"auto", "never", "expire"} }
+func (v Timeouts) String() string { return v.Names()[v] }
+
+// WritebackWait is whether a wait follows each write-back, even where the compiler has dropped it.
+type WritebackWait uint8
+
+// The values of assume.writeback_wait.
+const (
+	WaitAuto WritebackWait = iota
+	WaitAsCompiled
+	WaitRestored
+)
+
+// Names lists the spellings, by value.
+func (WritebackWait) Names() []string  { return []string{"auto", "as-compiled", "restored"} }
+func (v WritebackWait) String() string { return v.Names()[v] }
+
+// CacheOrder is whether a write-back and an invalidate keep their order with their wave's accesses, on a chip where
+// that is in doubt.
+type CacheOrder uint8
+
+// The values of assume.cache_order.
+const (
+	CacheOrderAuto CacheOrder = iota
+	CacheOrderKept
+	CacheOrderLoose
+)
+
+// Names lists the spellings, by value.
+func (CacheOrder) Names() []string  { return []string{"auto", "kept", "loose"} }
+func (v CacheOrder) String() string { return v.Names()[v] }

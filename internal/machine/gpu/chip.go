@@ -20,6 +20,8 @@ type Chip struct {
 	OneCounter bool
 	// OrderedCU says that the waves of a CU see each other's accesses in order: LLVM, SIMemoryLegalizer.
 	OrderedCU bool
+	// LooseCacheOps says that assume.cache_order applies: https://github.com/llvm/llvm-project/pull/175865.
+	LooseCacheOps bool
 	// AtomicScope is the narrowest scope of an atomic. On gfx9 sc0 means "return", which leaves one bit.
 	AtomicScope Scope
 
@@ -81,7 +83,7 @@ func chips() []Arch {
 		}},
 		{Name: "gfx1250", Family: GFX12, WaveSize: 32, XCDs: 8, chip: Chip{
 			CUs: 32, WaveSlots: 64, LDSBytes: 320 << 10,
-			Cached: MTypes{rw, uc, uc}, Uncached: MTypes{rw, uc, uc}, NT: NTIgnored, PullsDirty: true,
+			Cached: MTypes{rw, uc, uc}, Uncached: MTypes{rw, uc, uc}, NT: NTIgnored, PullsDirty: true, LooseCacheOps: true,
 			Interpreted: true,
 			Clusters:    true, WorkgroupScope: Wavefront, AgentWriteback: true,
 			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 128, DMATear: 128, StartInvalidate: Agent,

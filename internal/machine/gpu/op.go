@@ -30,11 +30,11 @@ const (
 	Load                     // Spans, Scope, NT, Tag; a poll also has Flags and Data
 	Store                    // Spans, Data, Scope, NT
 	Atomic                   // Spans (one for each lane), Data, RMW, Scope, Returns, Tag
-	Wait                     // Loads, Stores
+	Wait                     // Loads, Stores, LDS, Scalars
 	Use                      // waits for the load with Tag and all that is older on its counter
-	Barrier                  // waits for the unfinished waves of the wave's group
+	Barrier                  // waits for the unfinished waves of the wave's group; Split
 	Writeback                // Scope
-	Invalidate               // Scope
+	Invalidate               // Scope; or with the Path Scalar, it empties the scalar cache
 	HDPFlush                 // Unit is the GPU
 	SDMACopy                 // Unit is the queue; Spans is {destination, source}
 	SDMAAdd                  // Unit, Spans, Data
@@ -42,6 +42,9 @@ const (
 	NICWrite                 // Spans is {destination, source}; Relaxed; Unit is 0 for the thread's own queue, or names a shared one
 	NICRead                  // Spans, Unit
 	NICWait                  // Unit
+	Arrive                   // the wave arrives at its barrier, and goes on until a Barrier that is Split
+	Limit                    // a spin asks whether its limit of turns or time is reached: Tag. It is delivered one byte, 1 if so
+	EarlyUse                 // a register is used before the wait for its load, whose site is Unit. It has no effect
 )
 
 // AnyCount in a Wait leaves that counter alone.
@@ -53,8 +56,8 @@ type Path uint8
 // The paths.
 const (
 	Vector Path = iota
-	Scalar      // a load through a cache that only a kernel's start empties
-	LDS         // to a workgroup's own memory; done before the wave goes on
+	Scalar      // through the CU's scalar cache, which a Scope above Workgroup skips
+	LDS         // to a workgroup's own memory; done before the wave goes on, unless it is InFlight
 )
 
 // Op is one wave-wide instruction, with its operands evaluated. The machine keeps it, so its slices must not change.
@@ -68,6 +71,10 @@ type Op struct {
 	Path    Path
 	// Polls says that the value of a load or an atomic decides whether its loop ends.
 	Polls bool
+	// InFlight lets an LDS access stay on its counter until it is waited for.
+	InFlight bool
+	// Split says that the wave has already arrived at a Barrier, which then only blocks.
+	Split bool
 	// Scalars makes a Wait drain the scalar loads too.
 	Scalars bool
 	// Modify is the operation of a Custom atomic. It must follow from Site.
@@ -76,12 +83,16 @@ type Op struct {
 	// Loads and Stores are how many instructions a Wait lets stay on each counter.
 	// gfx9 has one counter, and takes the smaller of the two.
 	Loads, Stores uint8
+	// LDS is the same for the counter of LDS accesses.
+	LDS uint8
 
 	// Tag names a load's result until it is delivered. Reuse the smallest free one, or a spin never repeats a state.
 	Tag  int
 	Unit int
 
 	Spans []Span
+	// Into makes a load write LDS, and not registers: these spans take the bytes of Spans, joined.
+	Into []Span
 	// Data holds the bytes of all Spans, joined. A compare-and-swap has the new and then the expected value for each.
 	Data []byte
 	// Flags makes a load a poll, which reloads until these bytes equal those in Data. It is parallel to Data.
@@ -145,4 +156,6 @@ type Source struct {
 	Text string // the source text, if there is any
 	// Instruction is that of a compiled kernel.
 	Instruction string
+	// Limit describes the limit of turns or time that a poll's loop has, if it has one.
+	Limit string
 }

@@ -49,6 +49,7 @@ type Buffer struct {
 	Kind Kind
 	Size int64
 	Init []byte // the rest is zero
+	Racy bool   // races on it are accepted
 	LDS  bool   // it is a workgroup's, and no cache holds it
 	// Elem and Format say how reports index and print the elements. By default they are unsigned, of 4 bytes.
 	Elem   int
