@@ -54,12 +54,12 @@ func (m *Machine) Demand(s Step) Demand {
 		return Demand{Activity: Draining, GPU: int(s.Of)}
 	case Evict, Flush:
 		return Demand{Activity: Evicting, GPU: -1}
-	case Issue:
+	case Issue, Expire:
 		in, seq := m.Next(s.Of)
 		d := Demand{Activity: Issuing, Instr: in, Seq: seq, GPU: in.Wave.CU.GPU, Level: reach(in)}
 		if in.Op.Kind == gpu.HDPFlush {
 			d.Activity = Flushing
-		} else if in.Op.Kind == gpu.Invalidate && d.GPU >= 0 && in.Op.Scope > gpu.Workgroup {
+		} else if in.Op.Kind == gpu.Invalidate && d.GPU >= 0 && in.Op.Scope > gpu.Workgroup && !in.Counts() {
 			d.Activity = Invalidating
 		}
 		return d
@@ -79,8 +79,10 @@ func (m *Machine) pieceDemand(s Step) Demand {
 	f := m.flights[s.Of]
 	in := f.Instr
 	d := Demand{Activity: WritingBack, Instr: in, Seq: f.Seq, GPU: in.Wave.CU.GPU}
-	if in.Op.Kind == gpu.Writeback {
-		d.Level = reach(in)
+	if !in.Accesses() {
+		if d.Level = reach(in); in.Op.Kind == gpu.Invalidate {
+			d.Activity = Invalidating
+		}
 		return d
 	}
 	p := &in.Pieces[s.Index]

@@ -12,7 +12,7 @@ const (
 	KernelStarts EventKind = iota // Kernel
 	KernelEnds                    // Kernel; its write-back follows
 	WaveStarts                    // Instr is its first
-	Gathers                       // a barrier opens: Instr is that of one of its waves
+	Gathers                       // a barrier opens: Instr is one of a wave that shares it
 	Passes                        // a wave gets past Instr: Seq; Flight if it has pieces; Taken if it is a wait
 	Reads                         // Flight, Piece, Access, Data, Level; Missed
 	Writes                        // a piece reaches an L2, an HDP or its home: Flight, Piece, Access, Data
@@ -36,7 +36,7 @@ type Event struct {
 	Instr  *Instr
 	Flight *Flight
 	Piece  *Piece
-	Access *memory.Access // the piece's own, or that of a source
+	Access *memory.Access // the piece's own, or that of a source or a sink
 	Data   *memory.Bytes
 	Taken  []*Flight
 

@@ -15,11 +15,15 @@ const (
 	StoreCounter
 	ScalarCounter
 	LDSCounter
-	Counters // how many there are
+	promptCounter // holds an LDS access that is not InFlight, until the very next instruction
+	Counters      // how many there are
 )
 
-// noResult is the tag of an instruction that delivers nothing.
-const noResult = -1
+// Tags of instructions that deliver nothing.
+const (
+	noResult = -1
+	mustWait = -2 // a write-back whose wait is restored
+)
 
 // Result is what a load or an atomic has for its wave.
 type Result struct {
@@ -41,8 +45,10 @@ func counterOf(cu *CU, op *gpu.Op) Counter {
 	switch {
 	case op.Path == gpu.Scalar:
 		return ScalarCounter
-	case op.Path == gpu.LDS:
+	case op.Path == gpu.LDS && op.InFlight:
 		return LDSCounter
+	case op.Path == gpu.LDS:
+		return promptCounter
 	case cu.oneCounter() || op.Kind == gpu.Load || op.Kind == gpu.Invalidate || op.Kind == gpu.Atomic && op.Returns:
 		return LoadCounter
 	}
@@ -57,23 +63,29 @@ func (f *Fetcher) retired(cu *CU, wait *gpu.Op) (n [Counters]int) {
 	}
 	n[LoadCounter] = max(0, len(f.Tags[LoadCounter])-loads)
 	n[StoreCounter] = max(0, len(f.Tags[StoreCounter])-int(wait.Stores))
-	if n[LDSCounter] = len(f.Tags[LDSCounter]); wait.Scalars {
+	n[LDSCounter] = max(0, len(f.Tags[LDSCounter])-int(wait.LDS))
+	if n[promptCounter] = len(f.Tags[promptCounter]); wait.Scalars {
 		n[ScalarCounter] = len(f.Tags[ScalarCounter])
 	}
 	return n
 }
 
-// Pass takes the wave past an instruction. For a wait, results are those that it takes, in order of issue.
+// Pass takes the wave past an instruction. For a wait, results are those that it takes, in order of issue; a Limit has
+// its answer there.
 func (f *Fetcher) Pass(in *Instr, results []Result) {
 	tags := &f.Tags[in.Counter]
 	switch {
 	case in.Delivers():
 		*tags = append(*tags, in.Op.Tag)
+	case in.Op.Kind == gpu.Writeback && in.Wave.CU.Assume.WritebackWait == gpu.WaitRestored:
+		*tags = append(*tags, mustWait)
 	// gfx12's invalidate is done at once, but holds a place on its counter behind older loads.
-	case in.Counts(), in.Op.Kind == gpu.Invalidate && !in.Wave.CU.oneCounter() && len(*tags) > 0:
+	case in.Counts(), in.Op.Kind == gpu.Invalidate && in.Op.Path == gpu.Vector && !in.Wave.CU.oneCounter() && len(*tags) > 0:
 		*tags = append(*tags, noResult)
 	case in.Op.Kind == gpu.Wait:
 		f.retire(in, results)
+	case in.Op.Kind == gpu.Limit:
+		f.Code.Deliver(in.Op.Tag, results[0].Data)
 	}
 }
 
@@ -83,7 +95,7 @@ func (f *Fetcher) retire(wait *Instr, results []Result) {
 	}
 	for c, n := range wait.Retires {
 		for slot := 0; slot < n && len(results) < wait.Takes; slot++ {
-			if tag := f.Tags[c][slot]; tag != noResult && !slices.ContainsFunc(results, func(r Result) bool {
+			if tag := f.Tags[c][slot]; tag >= 0 && !slices.ContainsFunc(results, func(r Result) bool {
 				return r.Instr.Counter == Counter(c) && int(r.Slot) == slot
 			}) {
 				f.Code.Deliver(tag, nil) // no lane was active
@@ -99,16 +111,22 @@ func (f *Fetcher) retire(wait *Instr, results []Result) {
 func (r *Rules) Fetch(f *Fetcher, w *Wave, in *Instr) {
 	*in = Instr{Op: gpu.Op{Spans: in.Op.Spans[:0], Data: in.Op.Data[:0]}, Wave: w, Pieces: in.Pieces[:0], chunks: in.chunks[:0]}
 	r.advance(f, in)
-	if in.Stray = r.stray(in); in.Stray.Cause != InBounds {
+	if in.Stray = r.stray(in, in.Op.Spans); in.Stray.Cause == InBounds && in.Op.Into != nil {
+		in.Stray = r.stray(in, in.Op.Into)
+	}
+	if in.Stray.Cause != InBounds {
 		in.replace(gpu.Fail, in.Op.Site)
 	}
 	in.Queue, in.Counter = r.queueOf(in), counterOf(w.CU, &in.Op)
+	if in.Op.Kind == gpu.Limit {
+		in.Takes = 1
+	}
 	if in.Counts() {
 		in.Slot = int16(len(f.Tags[in.Counter]))
 	}
 	for c, n := range in.Retires {
 		for _, tag := range f.Tags[c][:n] {
-			if tag != noResult {
+			if tag >= 0 {
 				in.Takes++
 			}
 		}
@@ -134,6 +152,11 @@ func (r *Rules) advance(f *Fetcher, in *Instr) {
 	// A wave whose counter is full waits, and a host thread finishes each access before the next.
 	op.Kind, op.Site = gpu.Wait, -1
 	op.Loads, op.Stores, op.Scalars = uint8(keep), uint8(keep), len(f.Tags[ScalarCounter]) > keep
+	if op.LDS = uint8(keep); !cu.Host() {
+		if tags := f.Tags[counterOf(cu, &gpu.Op{Kind: gpu.Writeback})]; len(tags) > 0 && tags[len(tags)-1] == mustWait {
+			op.Stores = 0
+		}
+	}
 	anchor := ""
 	for turn := 0; op.Kind == gpu.Wait; turn++ {
 		if in.Retires = f.retired(cu, op); in.Retires != [Counters]int{} {
@@ -152,15 +175,19 @@ func (r *Rules) advance(f *Fetcher, in *Instr) {
 				anchor = state
 			}
 		}
-		if f.Code.Next(op); op.Kind == gpu.Use {
+		switch f.Code.Next(op); {
+		case op.Kind == gpu.Use:
 			f.waitFor(op)
+		case op.Kind == gpu.Limit && !r.Expires():
+			f.Code.Deliver(op.Tag, r.answers[:1])
+			op.Kind, op.Loads, op.Stores, op.LDS, op.Scalars = gpu.Wait, gpu.AnyCount, gpu.AnyCount, gpu.AnyCount, false
 		}
 	}
 }
 
 // waitFor turns the use of a loaded value into a wait for it and all that is older on its counter.
 func (f *Fetcher) waitFor(op *gpu.Op) {
-	op.Kind, op.Loads, op.Stores = gpu.Wait, gpu.AnyCount, gpu.AnyCount
+	op.Kind, op.Loads, op.Stores, op.LDS = gpu.Wait, gpu.AnyCount, gpu.AnyCount, gpu.AnyCount
 	for i, tag := range f.Tags[LoadCounter] {
 		if tag == op.Tag {
 			op.Loads = uint8(len(f.Tags[LoadCounter]) - i - 1)

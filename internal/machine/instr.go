@@ -53,11 +53,11 @@ type chunk struct {
 	offset, n uint8
 }
 
-// Source is the bytes that a piece of a copy reads from one line.
+// Source is the bytes that a piece of a copy reads from one line, or that a load into LDS writes to one.
 type Source struct {
 	memory.Access
 	Offset, N int
-	At        int // where they go in the destination's line
+	At        int // where they are in the piece's own line
 }
 
 // StrayCause is what is wrong with an address.
@@ -81,7 +81,13 @@ type Stray struct {
 // Counts reports whether it takes a place on a counter, as it does even with no lane active.
 func (in *Instr) Counts() bool {
 	k := in.Op.Kind
-	return k == gpu.Load || k == gpu.Store || k == gpu.Atomic || k == gpu.Writeback
+	return k == gpu.Load || k == gpu.Store || k == gpu.Atomic || k == gpu.Writeback || k == gpu.Invalidate && in.Loose()
+}
+
+// Loose reports whether a write-back or an invalidate is in no order with its wave's accesses (assumption cache_order).
+func (in *Instr) Loose() bool {
+	cu := in.Wave.CU
+	return cu.Assume.CacheOrder == gpu.CacheOrderLoose && cu.Chip.LooseCacheOps && in.Op.Scope >= gpu.Agent
 }
 
 // Delivers reports whether it has a result for the wave.
@@ -145,4 +151,24 @@ func (l *Layout) Sources(in *Instr, p *Piece, room *[2]Source) []Source {
 		sources = append(sources, s)
 	})
 	return sources
+}
+
+// Sinks appends the bytes of LDS that a piece of a load writes.
+func (l *Layout) Sinks(to []Source, in *Instr, p *Piece) []Source {
+	for c := &in.chunks[p.first]; len(in.Op.Into) > 0; c = &in.chunks[c.next] {
+		start := 0 // of a span, in the data
+		for _, s := range in.Op.Into {
+			from, end := max(start, int(c.at)), min(start+s.Len, int(c.at)+int(c.n))
+			l.EachLine(gpu.Span{Addr: s.Addr + gpu.Addr(from-start), Len: end - from}, func(line memory.Line, offset, n, at int) {
+				sink := Source{noCaches(), offset, n, int(c.offset) + from - int(c.at) + at}
+				sink.Line, sink.Mask = line, memory.Range(offset, n)
+				to = append(to, sink)
+			})
+			start += s.Len
+		}
+		if c.next == 0 {
+			break
+		}
+	}
+	return to
 }

@@ -38,7 +38,7 @@ func (m *Machine) Find(id engine.ID) (Step, bool) {
 	switch s.Action {
 	case StartKernel, EndKernel, Dispatch:
 		exists = within(m.StreamActor(0), len(m.Streams))
-	case Issue:
+	case Issue, Expire:
 		exists = within(0, len(m.actors))
 	case Perform, Post, Fetch:
 		if !within(0, len(m.actors)) {
@@ -79,8 +79,8 @@ func (m *Machine) Label(s Step) engine.Step {
 	switch s.Action {
 	case StartKernel, EndKernel, Dispatch:
 		label.Site = 1<<31 | uint32(s.Action)
-	case Issue:
-		label.Site = site(m.actors[s.Of].next, Issue)
+	case Issue, Expire:
+		label.Site = site(m.actors[s.Of].next, s.Action)
 	case Perform, Post, Fetch:
 		f := m.flights[s.Of]
 		in := f.Instr

@@ -20,6 +20,8 @@ type Options struct {
 	// Sequential makes memory sequentially consistent: no caches, no HDP, no tearing within a line, and each access
 	// done before the next. SDMA engines and NICs still work in the background.
 	Sequential bool
+	// NoTimeouts keeps spins from reaching their limits, whatever is assumed.
+	NoTimeouts bool
 	// Warms lists the lines that a warm start puts in a CU's caches. With nil it is all of them.
 	Warms func(*CU) iter.Seq[memory.Line]
 }
@@ -31,15 +33,21 @@ type Rules struct {
 
 	deviceQueues map[queueKey]int32
 	blocks       []gpu.Addr // scratch
+	answers      [2]byte    // to a Limit
 }
 
 // NewRules returns the rules for a program.
 func NewRules(l *Layout, opts Options) *Rules {
-	return &Rules{Layout: l, Options: opts, deviceQueues: map[queueKey]int32{}}
+	return &Rules{Layout: l, Options: opts, deviceQueues: map[queueKey]int32{}, answers: [2]byte{0, 1}}
 }
 
 // HDPInOrder reports whether writes leave an HDP in the order that they entered it.
 func (r *Rules) HDPInOrder() bool { return r.Program.Assume.HDPOrder != gpu.HDPAny }
+
+// Expires reports whether a spin may reach its limit.
+func (r *Rules) Expires() bool {
+	return r.Program.Assume.Timeouts == gpu.TimeoutsExpire && !r.NoTimeouts
+}
 
 // Warm reports whether caches may hold lines when a kernel starts.
 func (l *Layout) Warm() bool { return l.Program.Assume.Caches == gpu.Warm }
@@ -74,6 +82,7 @@ type Machine struct {
 	results []Result
 	taken   []*Flight
 	sources [2]Source
+	sinks   []Source
 	line    memory.Bytes
 }
 
@@ -108,6 +117,7 @@ type actor struct {
 	open        int32 // in the first of a workgroup: its unfinished waves and flights
 	queued      bool  // it waits for its marker in a device's queue
 	offered     bool
+	barrier     Arrival
 }
 
 // Fault is why a run failed or diverged.
@@ -191,8 +201,8 @@ func (m *Machine) Apply(s Step) {
 		m.endKernel(s.Of)
 	case Dispatch:
 		m.dispatch(s.Of, int(s.Index))
-	case Issue:
-		m.takeIssue(s.Of)
+	case Issue, Expire:
+		m.takeIssue(s.Of, s.Action == Expire)
 	case Perform, Post, Fetch:
 		m.advancePiece(s)
 	case Drain:

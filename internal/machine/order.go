@@ -58,26 +58,46 @@ func (r *Rules) Order(later, earlier *Instr) Order {
 
 // followsOnlyByLine reports whether Order gives Unordered for every earlier instruction that is on other lines.
 func (in *Instr) followsOnlyByLine() bool {
-	return !in.OnDevice() && in.Op.Kind != gpu.Writeback && (in.Op.Kind != gpu.Load || in.Op.Scope < gpu.Agent)
+	return !in.OnDevice() && in.Op.Path != gpu.LDS && in.Op.Kind != gpu.Writeback && !in.followsScopedStores()
+}
+
+func (in *Instr) followsScopedStores() bool {
+	return in.Op.Kind == gpu.Load && in.Op.Scope >= gpu.Agent
+}
+
+// KeepsOrder reports whether an access follows an earlier one to the same line, of its own wave or another of the CU.
+func (c *CU) KeepsOrder(later, earlier gpu.Path, own bool) bool {
+	return later == earlier && (later == gpu.Vector && (own || c.Chip.OrderedCU) || later == gpu.LDS && own)
+}
+
+// Covers reports whether a write-back follows the earlier vector accesses of its own wave, or of another of its CU.
+func (in *Instr) Covers(own bool) bool {
+	return !in.Loose() && (own || in.Wave.CU.Assume.WritebackCovers == gpu.CoversCU)
+}
+
+// FollowsStore reports whether a load follows a store of another wave of its CU at a scope, whatever its line. LLVM's
+// gfx9 seq_cst sequences rely on it.
+func (in *Instr) FollowsStore(scope gpu.Scope) bool {
+	return in.followsScopedStores() && in.Op.Path == gpu.Vector && scope >= gpu.Agent && in.Wave.CU.Chip.OrderedCU
 }
 
 func (r *Rules) orderInCU(later, earlier *Instr) Order {
-	cu, own := later.Wave.CU, later.Wave == earlier.Wave
+	own := later.Wave == earlier.Wave
 	switch {
-	case earlier.Op.Kind == gpu.Writeback, earlier.Op.Path != gpu.Vector, later.Op.Path != gpu.Vector:
+	case !earlier.Accesses(), later.Op.Kind == gpu.Invalidate:
 		return Unordered
 	case !own && earlier.Op.Flags != nil:
 		return Unordered // the turn of a poll that counts may be issued after anything
 	case later.Op.Kind == gpu.Writeback:
-		// A load that its wave waits for at once might as well be issued after the write-back.
-		if own || cu.Assume.WritebackCovers == gpu.CoversCU && (r.Literal || !earlier.Awaited) {
+		// A load that another wave waits for at once might as well be issued after the write-back.
+		if earlier.Op.Path == gpu.Vector && later.Covers(own) && (own || r.Literal || !earlier.Awaited) {
 			return AfterAll
 		}
 		return Unordered
-	case !own && !cu.Chip.OrderedCU:
+	case !later.Wave.CU.KeepsOrder(later.Op.Path, earlier.Op.Path, own):
 		return Unordered
-	case !own && later.Op.Kind == gpu.Load && earlier.Op.Kind == gpu.Store && later.Op.Scope >= gpu.Agent && earlier.Op.Scope >= gpu.Agent:
-		return AfterAll // LLVM's gfx9 seq_cst sequences rely on it
+	case later.Op.Path == gpu.LDS, !own && earlier.Op.Kind == gpu.Store && later.FollowsStore(earlier.Op.Scope):
+		return AfterAll
 	case later.low > earlier.high || later.high < earlier.low:
 		return Unordered
 	}
@@ -99,7 +119,7 @@ const (
 func (in *Instr) Awaits() Landings {
 	wide := in.Wave.CU.ScopeOf(&in.Op) >= gpu.Agent
 	switch kind := in.Op.Kind; {
-	case in.OnDevice(), kind == gpu.Writeback && !wide:
+	case in.OnDevice(), kind == gpu.Invalidate, kind == gpu.Writeback && !wide:
 		return NoLandings
 	case kind == gpu.Writeback:
 		return XCDLandings

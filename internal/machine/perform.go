@@ -40,6 +40,9 @@ func (m *Machine) perform(f *Flight, i int32) bool {
 		if len(f.Data) > 0 && !missed {
 			in.Gather(p, line, f.Data)
 		}
+		if in.Op.Into != nil {
+			m.writeLDS(f, p, *line)
+		}
 		return !missed
 	case gpu.Atomic, gpu.SDMAAdd:
 		line, _ := m.load(f, p, &p.Access)
@@ -56,6 +59,8 @@ func (m *Machine) perform(f *Flight, i int32) bool {
 	case gpu.NICWrite:
 		in.Scatter(p, f.Data, &m.line)
 		m.store(f, i)
+	case gpu.Invalidate:
+		m.invalidateFor(in)
 	case gpu.Writeback:
 		if m.tellFlight(WritesBack, f); in.Wave.CU.ReachesL2(in.Op.Scope) {
 			m.Memory.Writeback(in.Wave.CU.L2)
@@ -102,6 +107,18 @@ func (m *Machine) send(f *Flight, i int32) {
 	}
 	m.tellPiece(Writes, f, p, &m.line)
 	m.Memory.Send(&p.Access, &m.line, tag)
+}
+
+// writeLDS ends a piece of a load into LDS.
+func (m *Machine) writeLDS(f *Flight, p *Piece, loaded memory.Bytes) {
+	m.sinks = m.Sinks(m.sinks[:0], f.Instr, p)
+	for i := range m.sinks {
+		s := &m.sinks[i]
+		if copy(m.line[s.Offset:s.Offset+s.N], loaded[s.At:]); m.observers != nil {
+			m.tell(Event{Kind: Writes, Instr: f.Instr, Seq: f.Seq, Flight: f, Piece: p, Access: &s.Access, Data: &m.line})
+		}
+		m.Memory.Send(&s.Access, &m.line, 0)
+	}
 }
 
 // readSources gathers a copy's bytes in m.line.

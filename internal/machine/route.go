@@ -82,9 +82,13 @@ func (r *Rules) dmaRoute(cu *CU, b *gpu.Buffer) route {
 	return way
 }
 
+func noCaches() memory.Access {
+	return memory.Access{L1: memory.NoCache, L2: memory.NoCache, Via: memory.NoHDP, Bypass: true, MissL1: true}
+}
+
 // uncachedPath goes straight to the home; over PCIe, into a GPU's memory, that is through its HDP.
 func (r *Rules) uncachedPath(b *gpu.Buffer, overPCIe bool) memory.Access {
-	a := memory.Access{L1: memory.NoCache, L2: memory.NoCache, Via: memory.NoHDP, Bypass: true, MissL1: true}
+	a := noCaches()
 	if overPCIe && !b.Home.Host && !r.Sequential {
 		a.Via = memory.HDP(b.Home.Index)
 	}

@@ -94,7 +94,7 @@ func (m *Machine) Hash() digest.Sum {
 	for i := range m.actors {
 		var id uint64
 		if a := &m.actors[i]; a.next != nil {
-			id = uint64(a.next.ID)<<1 | bit(a.queued)
+			id = uint64(a.next.ID)<<3 | uint64(a.barrier)<<1 | bit(a.queued)
 		}
 		sum = sum.Word(id)
 	}

@@ -8,9 +8,9 @@ import (
 )
 
 // stray finds what is wrong with an instruction's addresses, if anything.
-func (r *Rules) stray(in *Instr) Stray {
+func (r *Rules) stray(in *Instr, spans []gpu.Span) Stray {
 	cu, buffers := in.Wave.CU, r.Program.Buffers
-	for _, s := range in.Op.Spans {
+	for _, s := range spans {
 		switch b := s.Addr.Buffer(); {
 		case b < 0 || b >= len(buffers):
 			return Stray{NoBuffer, s}
@@ -33,8 +33,10 @@ func (r *Rules) split(in *Instr) {
 	case gpu.SDMACopy, gpu.NICWrite:
 		r.splitSpans(in, op.Spans[:1])
 		in.source = r.route(in, &r.Program.Buffers[op.Spans[1].Addr.Buffer()]).access
-	case gpu.Writeback, gpu.SDMAQuiet, gpu.NICWait:
-		in.Pieces = append(in.Pieces, Piece{})
+	default:
+		if in.Counts() || in.Marker() {
+			in.Pieces = append(in.Pieces, Piece{})
+		}
 	}
 }
 

@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"slices"
-
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/memory"
 )
@@ -22,6 +20,7 @@ const (
 	Evict                     // a cache and a line. It is always possible, and never listed or reported
 	Flush                     // likewise: a dirty line is written back after the end, for Program.Final
 	Dispatch                  // a stream and an XCD of a crowded GPU, where the next workgroup starts
+	Expire                    // an actor, whose spin reaches its limit; with Issue it does not
 )
 
 // Step is one thing that the machine can do next.
@@ -80,7 +79,7 @@ func (m *Machine) Steps(to []Step) []Step {
 	m.eachDrain(add)
 	for a := range m.actors {
 		if ok, _ := m.mayIssue(&m.actors[a]); ok {
-			to = append(to, m.issueStep(int32(a)))
+			m.eachIssue(int32(a), add)
 		}
 	}
 	for _, queue := range m.queues {
@@ -138,9 +137,9 @@ func (m *Machine) Holds(s Step) bool {
 	case StartKernel, EndKernel, Dispatch:
 		now, ok := m.launchStep(s.Of, s.Action == Dispatch, int(s.Index))
 		return ok && now == s
-	case Issue:
+	case Issue, Expire:
 		a := &m.actors[s.Of]
-		if a.seq != s.serial {
+		if a.seq != s.serial || s.Action == Expire && (a.next == nil || a.next.Op.Kind != gpu.Limit) {
 			return false
 		}
 		ok, _ := m.mayIssue(a)
@@ -205,6 +204,17 @@ func (m *Machine) issueStep(actor int32) Step {
 	return Step{Action: Issue, Of: actor, serial: m.actors[actor].seq}
 }
 
+func (m *Machine) eachIssue(actor int32, f func(Step)) {
+	s := m.issueStep(actor)
+	if f(s); m.actors[actor].next.Op.Kind == gpu.Limit {
+		s.Action = Expire
+		f(s)
+	}
+}
+
+// OfWave reports whether the step takes a wave past its next instruction.
+func (s Step) OfWave() bool { return s.Action == Issue || s.Action == Expire }
+
 func (m *Machine) mayIssue(a *actor) (bool, gate) {
 	if a.next == nil || a.queued {
 		return false, gate{}
@@ -213,18 +223,13 @@ func (m *Machine) mayIssue(a *actor) (bool, gate) {
 	case gpu.Wait, gpu.Spin, gpu.End, gpu.Fail, gpu.Diverge:
 		return false, gate{}
 	case gpu.Barrier:
-		return m.leader(w) == w && m.gathered(w), gate{}
+		return a.barrier == Released || m.gathered(w) && m.leader(w) == w, gate{}
 	case gpu.HDPFlush:
 		if len(m.Memory.Queued(memory.HDP(op.Unit))) > 0 {
 			return false, gate{hdpGate, int32(op.Unit), 0}
 		}
 	}
 	return true, gate{}
-}
-
-// leader returns the first unfinished wave of a barrier, whose step opens it.
-func (m *Machine) leader(w *Wave) *Wave {
-	return w.Peers[slices.IndexFunc(w.Peers, func(peer *Wave) bool { return m.actors[peer.Actor].next != nil })]
 }
 
 func (m *Machine) offerIssue(actor int32) {
@@ -234,7 +239,7 @@ func (m *Machine) offerIssue(actor int32) {
 	}
 	if ok, shut := m.mayIssue(a); ok {
 		a.offered = true
-		m.listener.Enabled(m.issueStep(actor))
+		m.eachIssue(actor, m.listener.Enabled)
 	} else if shut != (gate{}) {
 		m.gates[shut] = append(m.gates[shut], m.issueStep(actor))
 	}

@@ -15,13 +15,20 @@ func (m *Machine) start(w *Wave) {
 }
 
 // takeIssue is the step of a wave that others could tell from waiting.
-func (m *Machine) takeIssue(actor int32) {
+func (m *Machine) takeIssue(actor int32, expire bool) {
 	a := &m.actors[actor]
 	w := a.next.Wave
-	if a.next.Op.Kind == gpu.Barrier {
+	switch {
+	case a.next.Op.Kind == gpu.Limit:
+		m.results = append(m.results[:0], Result{Instr: a.next, Data: m.answers[bit(expire):][:1]})
+		m.issue(a, m.results)
+	case a.next.Op.Kind == gpu.Barrier && a.barrier != Released:
 		m.openBarrier(w, new(1))
-	} else {
-		m.issue(a)
+	case a.next.Op.Kind == gpu.Arrive:
+		m.issue(a, nil)
+		m.runPeers(w, new(1))
+	default:
+		m.issue(a, nil)
 	}
 	m.settle(w)
 }
@@ -48,23 +55,29 @@ func (m *Machine) run(w *Wave, budget *int) {
 				return
 			}
 		case gpu.Barrier:
-			if !m.gathered(w) {
+			if !m.passBarrier(a, budget) {
 				return
 			}
-			if *budget <= 0 {
-				m.offerIssue(m.leader(w).Actor)
-				return
-			}
-			m.openBarrier(w, budget)
 		default:
-			if *budget <= 0 || m.Literal || !in.Counts() || !w.Alone && in.Op.Path == gpu.Vector && len(in.Pieces) > 0 {
+			if *budget <= 0 || !m.unseen(in) {
 				m.offerIssue(w.Actor)
 				return
 			}
 			*budget--
-			m.issue(a)
+			arrives := in.Op.Kind == gpu.Arrive
+			if m.issue(a, nil); arrives && a.barrier == Released {
+				m.runPeers(w, budget)
+			}
 		}
 	}
+}
+
+// unseen reports whether nobody could tell when an instruction is issued, so that that need not be a step.
+func (m *Machine) unseen(in *Instr) bool {
+	if in.Op.Kind == gpu.Arrive || in.Op.Kind == gpu.EarlyUse {
+		return true
+	}
+	return !m.Literal && in.Counts() && (in.Wave.Alone || in.Op.Path != gpu.Vector || len(in.Pieces) == 0)
 }
 
 func (m *Machine) end(a *actor, budget *int) {
@@ -76,7 +89,7 @@ func (m *Machine) end(a *actor, budget *int) {
 	if m.observers != nil {
 		m.tell(Event{Kind: Passes, Instr: in, Seq: a.seq})
 	}
-	a.next = nil
+	a.next, a.barrier = nil, Absent
 	for i := a.first; i != 0; {
 		f := m.flights[i-1]
 		if i = f.nextOfWave; f.pending == 0 {
@@ -84,11 +97,12 @@ func (m *Machine) end(a *actor, budget *int) {
 			m.release(f)
 		}
 	}
+	m.gatherSplit(in) // the others may have waited at a barrier for this one
 	m.feed.Free(in)
 	if m.hold(w, -1); w.Workgroup == nil {
 		m.busy--
 	}
-	m.runPeers(w, budget) // they may have waited at a barrier for this one
+	m.runPeers(w, budget)
 }
 
 func (m *Machine) runPeers(w *Wave, budget *int) {
@@ -99,34 +113,11 @@ func (m *Machine) runPeers(w *Wave, budget *int) {
 	}
 }
 
-// gathered reports whether every unfinished wave of a barrier is at it.
-func (m *Machine) gathered(w *Wave) bool {
-	for _, peer := range w.Peers {
-		if in := m.actors[peer.Actor].next; in != nil && in.Op.Kind != gpu.Barrier {
-			return false
-		}
-	}
-	return true
-}
-
-func (m *Machine) openBarrier(w *Wave, budget *int) {
-	*budget--
-	if m.observers != nil {
-		m.tell(Event{Kind: Gathers, Instr: m.actors[w.Actor].next})
-	}
-	for _, peer := range w.Peers {
-		if a := &m.actors[peer.Actor]; a.next != nil {
-			m.issue(a)
-		}
-	}
-	m.runPeers(w, budget)
-}
-
 // issue takes a wave past an instruction that is no wait.
-func (m *Machine) issue(a *actor) {
+func (m *Machine) issue(a *actor, answer []Result) {
 	in, seq := a.next, a.seq
 	m.Work++
-	a.next, a.seq, a.offered = m.feed.After(in, nil), seq+1, false
+	a.next, a.seq, a.offered = m.feed.After(in, answer), seq+1, false
 	var f *Flight
 	if len(in.Pieces) > 0 {
 		f = m.takeOff(in, seq)
@@ -134,10 +125,8 @@ func (m *Machine) issue(a *actor) {
 	if m.observers != nil {
 		m.tell(Event{Kind: Passes, Instr: in, Seq: seq, Flight: f})
 	}
-	if in.Op.Kind == gpu.Invalidate {
-		m.invalidate(in.Wave.CU, in.Op.Scope)
-	}
 	if f == nil {
+		m.act(a, in)
 		m.feed.Free(in)
 		return
 	}
@@ -150,6 +139,19 @@ func (m *Machine) issue(a *actor) {
 		f.pending = 0
 		m.dequeue(f)
 		m.release(f)
+	}
+}
+
+// act does the work of an instruction that is never in flight.
+func (m *Machine) act(a *actor, in *Instr) {
+	switch in.Op.Kind {
+	case gpu.Invalidate:
+		m.invalidateFor(in)
+	case gpu.Barrier:
+		a.barrier = Absent
+	case gpu.Arrive:
+		a.barrier = Arrived
+		m.gatherSplit(in)
 	}
 }
 
@@ -195,7 +197,14 @@ func (m *Machine) await(f *Flight) {
 	}
 }
 
-// invalidate acts at issue.
+func (m *Machine) invalidateFor(in *Instr) {
+	if cu := in.Wave.CU; in.Op.Path == gpu.Scalar {
+		m.Memory.Invalidate(cu.Scalar)
+	} else {
+		m.invalidate(cu, in.Op.Scope)
+	}
+}
+
 func (m *Machine) invalidate(cu *CU, s gpu.Scope) {
 	if s > gpu.Workgroup {
 		m.Memory.Invalidate(cu.L1)

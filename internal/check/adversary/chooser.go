@@ -2,6 +2,8 @@
 package adversary
 
 import (
+	"math"
+
 	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/memory"
 	"github.com/collsim/collsim/internal/machine/schedule"
@@ -30,7 +32,12 @@ func (c *Chooser) Offer(s machine.Step, turns int) {
 		c.targets.Note(&label)
 	}
 	priority := c.priority(&label)
-	if turns > wildTurns { // a fixed order could keep two loops in step for ever
+	if s.Action == machine.Expire { // at any turn, but soon enough that the spin is not taken for a hang
+		if turns < calmTurns && c.policy.Draw(0, schedule.Word(label.ID))%2 == 0 {
+			return
+		}
+		priority = math.MaxUint64>>(64-schedule.TierShift) | (schedule.Tiers-1)<<schedule.TierShift
+	} else if turns > wildTurns { // a fixed order could keep two loops in step for ever
 		priority = priority>>schedule.TierShift<<schedule.TierShift | c.policy.Draw(uint64(c.taken), schedule.Word(label.ID))>>8
 	}
 	c.push(entry{priority, s, turns > calmTurns})

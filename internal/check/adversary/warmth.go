@@ -36,7 +36,7 @@ type lineUses struct {
 func (u *lineUses) Observe(e *machine.Event) {
 	switch {
 	case e.Kind == machine.Writes:
-		u.written[e.Piece.Line] = true
+		u.written[e.Access.Line] = true
 	case e.Kind == machine.Reads && !e.Access.Bypass:
 		cu := e.Instr.Wave.CU.Index
 		if u.read[cu] == nil {

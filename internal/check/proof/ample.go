@@ -82,6 +82,11 @@ func (r *reducer) choose() []move {
 		return nil
 	}
 	for i := range moves {
+		if moves[i].Action == machine.Expire { // it follows its wave's other choice, and nobody else sees either
+			return moves[i-1 : i+1]
+		}
+	}
+	for i := range moves {
 		if r.invisible(&moves[i]) {
 			return moves[i : i+1]
 		}
@@ -175,7 +180,8 @@ func (r *reducer) unnoticed(access *node) bool {
 	}
 	for i := 0; i < len(r.nearby); i++ {
 		n := r.nearby[i]
-		if n.Op.Kind == gpu.Barrier && n.Wave.Peers[0] == access.Wave.Peers[0] {
+		if n.Op.Kind == gpu.Barrier && !n.Op.Split && n.Wave.Peers[0] == access.Wave.Peers[0] && r.Arrival(access.Wave.Actor) != machine.Arrived &&
+			r.Arrival(n.Wave.Actor) != machine.Released {
 			continue
 		}
 		if i == mostNodes || n.Queue == access.Queue && r.ordered(n, access) {

@@ -156,7 +156,7 @@ func (e *edge) addTests(load *node, data []byte) {
 func (a *automaton) findLoop(e *edge, load, wait *node) {
 	const mostInvalidates = 4
 	n, scope := e.to, gpu.Wavefront
-	for i := 0; n.Op.Kind == gpu.Invalidate && i < mostInvalidates; i++ {
+	for i := 0; n.Op.Kind == gpu.Invalidate && n.Op.Path == gpu.Vector && !n.Counts() && i < mostInvalidates; i++ {
 		n, scope = a.successor(n), max(scope, n.Op.Scope)
 	}
 	if n.opSum == load.opSum && a.successor(n).after == wait.after && n.polls {

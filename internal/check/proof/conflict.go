@@ -104,8 +104,8 @@ func (r *reducer) watchMove(mv *move) {
 		n := r.at(mv.Of)
 		r.successor(n)
 		r.issues = append(r.issues, n)
-		if n.Op.Kind == gpu.Invalidate {
-			r.watchInvalidate(n.Wave.CU, n.Op.Scope)
+		if n.Op.Kind == gpu.Invalidate && !n.Counts() {
+			r.watchInvalidateOf(n)
 		}
 	case machine.Post:
 		r.posts = append(r.posts, mv.piece)
@@ -158,8 +158,15 @@ func (r *reducer) watchPiece(p *piece) {
 		r.watchWriteback(p.node.Wave.CU, p.node.Op.Scope)
 		return
 	}
+	if p.kind == gpu.Invalidate {
+		r.watchInvalidateOf(p.node)
+		return
+	}
 	if p.kind == gpu.SDMACopy {
 		r.watchSources(p)
+	}
+	for i := range p.sinks {
+		r.watch(plainTouch(p.sinks[i].Line, memory.Mask{}, p.sinks[i].Mask))
 	}
 	r.watch(touchOf(p))
 	if p.writes() && (!p.updates() || p.dirties()) {
@@ -173,6 +180,14 @@ func (r *reducer) watchPiece(p *piece) {
 	}
 	if p.fills() && a.MType == memory.NC {
 		r.concerns[a.L2] |= noInvalidate
+	}
+}
+
+func (r *reducer) watchInvalidateOf(n *node) {
+	if n.Op.Path == gpu.Scalar {
+		r.concerns[n.Wave.CU.Scalar] |= noFill
+	} else {
+		r.watchInvalidate(n.Wave.CU, n.Op.Scope)
 	}
 }
 

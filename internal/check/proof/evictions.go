@@ -56,6 +56,9 @@ func (s *System) addEvictions(from int, mv move) {
 		for i := range p.sources {
 			s.evictDirty(from, p.sources[i].Access.Line)
 		}
+		if p.kind == gpu.Invalidate {
+			return
+		}
 		if p.kind == gpu.Writeback {
 			if cu := p.node.Wave.CU; cu.ReachesL2(p.node.Op.Scope) {
 				s.evictBeforeWriteback(from, cu.L2)

@@ -70,6 +70,11 @@ func (s *System) Survey() {
 		for i := range p.sources {
 			f.lines[p.sources[i].Access.Line].note(w, &p.sources[i].Access, true)
 		}
+		for i := range p.sinks {
+			lds := &f.lines[p.sinks[i].Line]
+			lds.note(w, &p.sinks[i].Access, false)
+			lds.written, lds.actors, lds.neighbor = true, true, true // it is in no order even with its own wave's accesses
+		}
 		key := [2]int32{w.CU.Index, int32(p.path.Line)}
 		if first, ok := firstInCU[key]; !ok {
 			firstInCU[key] = w.Actor
@@ -83,7 +88,7 @@ func (s *System) Survey() {
 		}
 		use := &f.lines[p.path.Line]
 		p.Access, p.turnAt = f.accessFor(p), 0
-		p.lone = f.isDirect(p.path.Line) && (!use.actors || !use.written)
+		p.lone = len(p.sinks) == 0 && f.isDirect(p.path.Line) && (!use.actors || !use.written)
 		if a := &p.Access; p.fills() {
 			f.fills[a.L1], f.fills[a.L2] = true, true
 		}

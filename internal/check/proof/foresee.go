@@ -153,7 +153,11 @@ func (r *reducer) lookAtIssue(c *cursor) bool {
 	cu := n.Wave.CU
 	switch n.Op.Kind {
 	case gpu.Invalidate:
-		r.foreseeInvalidate(cu, n.Op.Scope, c.cause)
+		if n.Op.Path == gpu.Scalar {
+			r.foreseeConcern(cu.Scalar, noInvalidate, c.cause)
+		} else if !n.Counts() {
+			r.foreseeInvalidate(cu, n.Op.Scope, c.cause)
+		}
 	case gpu.HDPFlush:
 		if r.entering[n.Op.Unit] {
 			r.conflict(c.cause)
@@ -238,10 +242,18 @@ func (r *reducer) foreseePiece(p *piece, cause int32) {
 	case p.kind == gpu.Writeback:
 		r.foreseeWriteback(p.node.Wave.CU, p.node.Op.Scope, cause)
 		return
+	case p.kind == gpu.Invalidate:
+		r.foreseeInvalidate(p.node.Wave.CU, p.node.Op.Scope, cause)
+		return
 	case p.node.Marker(), p.lone && len(p.sources) == 0 && !p.writes():
 		return
 	case p.kind == gpu.SDMACopy:
 		r.foreseeSources(p, cause)
+	}
+	for i := range p.sinks {
+		t := plainTouch(p.sinks[i].Line, memory.Mask{}, p.sinks[i].Mask)
+		r.foresee(&t, cause)
+		r.addWrite(t.line, t.write, nil, cause)
 	}
 	a := &p.Access
 	r.foreseePath(a.Via, cause)

@@ -51,9 +51,12 @@ func (s *System) speculate(n *node) {
 				left = append(left, load)
 			}
 		}
-		if loads = left; n.Takes == 0 {
+		switch loads = left; {
+		case n.Op.Kind == gpu.Limit:
+			n = s.follow(n, []machine.Result{{Instr: &n.Instr, Data: []byte{1}}}).to
+		case n.Takes == 0:
 			n = s.successor(n)
-		} else {
+		default:
 			n = s.guessOn(n, taken, seen)
 		}
 	}

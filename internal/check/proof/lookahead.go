@@ -67,7 +67,7 @@ type places [machine.Counters]int8
 
 const notStuck = math.MaxInt8
 
-func noneStuck() places { return places{notStuck, notStuck, notStuck, notStuck} }
+func noneStuck() places { return places{notStuck, notStuck, notStuck, notStuck, notStuck} }
 
 func (p places) later(q places) places {
 	for c := range p {
@@ -131,6 +131,11 @@ func (r *reducer) look() {
 	r.stuck, r.blocked = r.stuck[:0], r.blocked[:0]
 	for a := range r.cursors {
 		r.cursors[a] = cursor{node: r.at(int32(a)), stuckAt: noneStuck(), cause: r.issueMove[a]}
+		if arrival := r.Arrival(int32(a)); arrival == machine.Released {
+			r.cursors[a].barriers = -1 // its next wait is for a barrier that has opened
+		} else if arrival == machine.Arrived {
+			r.arrive(&r.cursors[a])
+		}
 	}
 	r.lookAtHDPs()
 	r.lookAtPieces()
@@ -188,13 +193,18 @@ func (r *reducer) walk(c cursor) {
 		case gpu.Fail, gpu.Diverge, gpu.Spin:
 			return
 		case gpu.Barrier:
-			if p := r.progressOf(n.Wave); p.arrivals <= c.barriers {
-				p.arrivals, p.cause, r.moved = c.barriers+1, c.cause, true
+			if !n.Op.Split && c.barriers >= 0 {
+				r.arrive(&c)
 			}
 			if !r.passBarrier(&c) {
 				r.blocked = append(r.blocked, c)
 				return
 			}
+		case gpu.Arrive:
+			r.arrive(&c)
+		case gpu.Limit:
+			r.branch(c)
+			return
 		case gpu.Wait:
 			if !c.passWait() {
 				return
@@ -209,6 +219,14 @@ func (r *reducer) walk(c cursor) {
 			}
 		}
 		c.node = n.next
+	}
+}
+
+func (r *reducer) arrive(c *cursor) {
+	// One that signals again before its wait has given that wait up.
+	c.barriers = max(c.barriers, 0)
+	if p := r.progressOf(c.node.Wave); p.arrivals <= c.barriers {
+		p.arrivals, p.cause, r.moved = c.barriers+1, c.cause, true
 	}
 }
 

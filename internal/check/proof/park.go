@@ -55,7 +55,7 @@ func (s *System) WithoutSpins(path []engine.ID) (short []engine.ID) {
 		switch {
 		case step.OnPiece():
 			in = s.Flight(step).Instr
-		case step.Action == machine.Issue:
+		case step.OfWave():
 			in, _ = s.Next(step.Of)
 		case step.Action == machine.Drain:
 			n.Seq = 0

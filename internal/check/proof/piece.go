@@ -14,9 +14,9 @@ type piece struct {
 	kind  gpu.OpKind
 
 	// path is its way by the rules. Its Access is the way in use, which skips caches that cannot matter.
-	path    memory.Access
-	data    *memory.Bytes // what it stores, or what a built-in poll expects
-	sources []machine.Source
+	path           memory.Access
+	data           *memory.Bytes // what it stores, or what a built-in poll expects
+	sources, sinks []machine.Source
 
 	lone    bool   // no other wave writes or sees its line
 	settled uint32 // the look-ahead in which it has a result already
@@ -32,6 +32,9 @@ func (a *automaton) addPieces(n *node) {
 		*p = piece{Piece: &n.Pieces[i], node: n, index: int32(i), kind: n.Op.Kind, path: n.Pieces[i].Access}
 		if n.Copies() {
 			p.sources = a.rules.Sources(&n.Instr, p.Piece, new([2]machine.Source))
+		}
+		if n.Op.Into != nil {
+			p.sinks = a.rules.Sinks(nil, &n.Instr, p.Piece)
 		}
 		if p.kind == gpu.Store || n.Op.Flags != nil {
 			p.data = new(memory.Bytes)

@@ -32,7 +32,7 @@ func (f *Focus) wants(e *machine.Event) bool {
 	case f.suspects[id], f.bystanders[id] && (!in.Accesses() || in.Updates() || in.Polls() || in.Op.Scope > gpu.Workgroup):
 		return true
 	case e.Kind == machine.Writes, e.Kind == machine.Posts:
-		return f.lines[e.Piece.Line]
+		return f.lines[e.Access.Line]
 	case e.Kind == machine.Reads: // it may leave the line that a suspect finds stale
 		return f.lines[e.Access.Line] && e.Level == memory.AtHome && e.Access.Fills() && f.gpus[in.Wave.CU.GPU]
 	}

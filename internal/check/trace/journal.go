@@ -134,14 +134,14 @@ func (l Names) bytesEvent(kind Kind, in *machine.Instr, seq uint32, a *memory.Ac
 }
 
 func (j *Journal) write(from *machine.Event) {
-	names, p := j.names(), from.Piece
+	names, p := j.names(), from.Access
 	data := new(memory.Bytes)
 	if from.Instr.Updates() {
 		*data = *from.Data
 	} else {
 		p.Mask.Copy(data, from.Data)
 	}
-	e := names.bytesEvent(Write, from.Instr, from.Seq, &p.Access, data)
+	e := names.bytesEvent(Write, from.Instr, from.Seq, p, data)
 	e.Text = e.Place + " = " + e.Value
 	switch {
 	case from.Kind == machine.Posts:
@@ -151,7 +151,7 @@ func (j *Journal) write(from *machine.Event) {
 	case p.Via != memory.NoHDP && !from.Instr.Updates():
 		e.Text += fmt.Sprintf(" enters gpu%d's HDP", p.Via)
 	default:
-		e.Text += " lands in " + names.homeName(p.Addr)
+		e.Text += " lands in " + names.homeName(names.Address(p.Line))
 	}
 	j.add(e)
 }

@@ -166,11 +166,14 @@ func (l Names) Describe(in *machine.Instr) string {
 	if in.Stray.Cause != machine.InBounds {
 		return l.stray(in.Stray)
 	}
-	if in.Counts() && op.Kind != gpu.Writeback && len(op.Spans) == 0 {
+	if in.Counts() && len(in.Pieces) == 0 {
 		return "makes an access that reaches no buffer"
 	}
 	switch op.Kind {
 	case gpu.Load:
+		if len(op.Into) > 0 {
+			return "issues a load of " + l.place(l.target(op)) + " into LDS" + bits(op)
+		}
 		return "issues a load of " + l.place(l.target(op)) + bits(op)
 	case gpu.Store:
 		s := l.target(op)
@@ -179,6 +182,12 @@ func (l Names) Describe(in *machine.Instr) string {
 		return "issues an atomic on " + l.place(l.target(op)) + bits(op)
 	case gpu.Wait:
 		return "waits for its own accesses"
+	case gpu.Arrive:
+		return "arrives at a barrier"
+	case gpu.Limit:
+		return "tests the limit of its spin"
+	case gpu.EarlyUse:
+		return "uses a register before the wait for its load"
 	case gpu.Barrier:
 		return "passes a barrier"
 	case gpu.Writeback:

@@ -28,7 +28,7 @@ func (j *Journal) Waiters(writers Writers) (waiters []Waiter) {
 		} else if in.Op.Kind == gpu.Barrier {
 			w.Text = "waits at a barrier"
 			for _, peer := range in.Wave.Peers {
-				if at, _ := m.Next(peer.Actor); at != nil && at.Op.Kind != gpu.Barrier {
+				if m.Late(peer) && peer != in.Wave {
 					w.For = append(w.For, peer.Actor)
 				}
 			}

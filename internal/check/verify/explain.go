@@ -173,7 +173,9 @@ func (t *teller) endless(sys *proof.System, want engine.Finding) bool {
 
 // baseline returns the reads of the plain schedule, if that passes.
 func (t *teller) baseline() *trace.Baseline {
-	b, m := &trace.Baseline{}, run.NewMachine(t.ctx, t.layout, t.opts)
+	opts := t.opts
+	opts.NoTimeouts = true
+	b, m := &trace.Baseline{}, run.NewMachine(t.ctx, t.layout, opts)
 	if run.Run(t.ctx, m, adversary.NewChooser(m, schedule.Plain(0)), run.Options{Observers: []machine.Observer{b}}).Ending != run.Finished {
 		return nil
 	}

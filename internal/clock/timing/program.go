@@ -48,7 +48,7 @@ func RunProgram(ctx context.Context, p *gpu.Program, node Node, record func(who 
 	const patience = 1024
 	l := machine.NewLayout(p)
 	r := &programRun{
-		run: newRun(&script.Plan{Memory: p}, nil), machine: single.NewMachine(ctx, l, machine.Options{Warms: machine.NoLines}), trace: record,
+		run: newRun(&script.Plan{Memory: p}, nil), machine: single.NewMachine(ctx, l, machine.Options{Warms: machine.NoLines, NoTimeouts: true}), trace: record,
 		issued: make([]issued, l.Actors), free: map[*server]engine.Time{}, l2Free: make([]engine.Time, len(l.Caches)),
 	}
 	if l.SmallEnoughToWarm() {

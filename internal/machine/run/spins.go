@@ -97,7 +97,7 @@ func (s *spins) Enabled(step machine.Step) {
 	if step.OnPiece() {
 		f := s.m.Flight(step)
 		w, seq = s.waves[f.Instr.Wave.Actor], f.Seq
-	} else if step.Action == machine.Issue {
+	} else if step.OfWave() {
 		_, seq = s.m.Next(step.Of)
 		w = s.waves[step.Of]
 	}
