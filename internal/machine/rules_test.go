@@ -61,6 +61,9 @@ func TestOrder(t *testing.T) {
 		{"a long loop of barriers ends", "000: for i := 0; i < 300; i++ { barrier() }; a = 1 | 000: $", []twin{
 			{"gfx942", "wait()", "1"}, {"gfx942", "for i := 0; i < 300; i++ { barrier() }", "1"},
 		}},
+		{"a long loop of barriers keeps its waves in step", "000: for i := 0; i < 300; i++ { barrier() }; store(x, 1) | 000: for i := 0; i < $; i++ { barrier() }; a = load(x); wait(); barrier()", []twin{
+			{"gfx942", "299", "0"}, {"gfx942", "300", "0 1"},
+		}},
 		{"with no barrier, waves race", "000: store(x, 1) | 000: a = load(x)", []twin{{"gfx942", "", "0 1"}}},
 		// With y in UC memory, the scope of its load changes nothing but this rule.
 		{"a scoped load follows its CU's scoped stores", "000: $ | 100:" + flag + "; wait(); b = load(x, system)", []twin{
@@ -222,7 +225,7 @@ func TestPostedStores(t *testing.T) {
 		{"an atomic or a dirty store is not posted", "000: $; wait(); " + flag + " | 001:" + read, []twin{
 			{far, "atomic_add(x, 1)", ordered}, {"gfx950 x=gpu1", "store(x, 1)", ordered},
 		}},
-		{"a write-back lands every line", "000: store(x[32], 1, system); wait(); $" + flag + " | 100:" + await + "b = load(x[32], system)", []twin{
+		{"a write-back lands every line", "000: store(x[32], 1, system); wait(); store(z, 1, system) | 001: for load(z, system) == 0 {}; $" + flag + " | 100:" + await + "b = load(x[32], system)", []twin{
 			{far, "writeback(agent); wait(); ", ordered}, {far, "", weak},
 		}},
 		{"a wait needs every piece to have left", "000: store(x[31:33], 1, system); wait(); $" + flag + " | 100:" + await + "b = load(x[32], system)", []twin{

@@ -178,7 +178,7 @@ func eachProgram(t *testing.T, programs uint64, test func(name string, p *gpu.Pr
 	}
 	// Random programs seldom leave an instruction half done behind a gate.
 	for setup, code := range map[string]string{
-		"gfx950 xy=gpu1:uc": "000: store(x[31:33], 1); store(x, 2); load(y, agent); load(x[32]) | 000: store(x[32], 3); writeback(agent)",
+		"gfx950 xy=gpu1:uc": "000: store(x[31:33], 1); store(x, 2); load(y, agent); load(x[32]) | 000: store(x[32], 3) | 001: load(z); writeback(agent)",
 		"gfx942 y=host":     "host: nic_write(x[31:33], y[0:2], relaxed); nic_wait(); nic_read(x[0]); nic_wait() | host: store(x, 1); hdp_flush(0); load(z)",
 		"gfx1250":           "000: store(x, 1); load(x); load(x, cluster) | 010: load(x); store(x[1], 2); load(x, cluster) | 100: store(x[2], 3); load(x)",
 	} {
