@@ -23,7 +23,7 @@ type flying struct {
 	flight                *machine.Flight
 	phase                 machine.Phase
 	move, postMove, cause int32
-	// earlier is where its queue begins among them.
+	// earlier is where its queue begins in reducer.flying.
 	earlier int
 }
 
@@ -143,7 +143,7 @@ func (r *reducer) chooseEviction() []move {
 func (r *reducer) invisible(mv *move) bool {
 	switch mv.Action {
 	case machine.Perform:
-		return mv.piece.lone && len(mv.piece.sources) == 0
+		return mv.piece.lone
 	case machine.Issue:
 		n := r.at(mv.Of)
 		cu := n.Wave.CU

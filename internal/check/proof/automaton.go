@@ -23,7 +23,7 @@ type automaton struct {
 	pieces  []*piece
 	facts   facts
 
-	// discoveries counts the additions to it.
+	// discoveries counts the entries, successors and edges that it has learned.
 	discoveries int
 	bytes, work int64
 }

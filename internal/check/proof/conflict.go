@@ -36,7 +36,7 @@ type watches struct {
 	entering []bool    // by HDP: a withheld step enters it
 	issues   []*node
 	posts    []*piece
-	// A warm start reads every line that it fills.
+	// A warm start reads every line that it fills. These say that one is withheld, or a step that it could tell.
 	warming, writing bool
 }
 
@@ -132,8 +132,8 @@ func (r *reducer) watchMove(mv *move) {
 			r.concerns[cu.Scalar] |= noFill
 		}
 		r.warming = r.warming || r.Warm()
-		if r.Warm() {
-			r.eachDirty(func(line memory.Line, _ *memory.Copy) { r.watch(plainTouch(line, memory.Whole(), none)) })
+		if r.Warm() && r.overlaps(mv.Of) {
+			r.conflict(noMove) // the other streams may drop any line that it would fill
 		}
 	case machine.EndKernel:
 		d := r.deviceOf(mv.Of)

@@ -8,15 +8,15 @@ import (
 	"github.com/collsim/collsim/internal/machine/memory"
 )
 
-// facts is what holds of every instruction that the machine has met. A pass of a search relies on them, and is
+// facts is what holds of every instruction that the automaton has met. A pass of a search relies on them, and is
 // repeated if it meets another. That is sound: up to the first new instruction or loaded value the facts are true,
 // so the pass that could reach one does.
 type facts struct {
 	discoveries int // as many as the automaton had made
-	// elide lets accesses skip the caches on direct lines. It needs a machine that has not begun.
+	// elide lets accesses skip the caches on direct lines. It needs a system at the start of its program.
 	elide bool
 	lines []lineUse
-	// fills says of each cache whether anything leaves clean bytes in it.
+	// fills says of each cache whether any access leaves clean bytes in it, or uses them.
 	fills []bool
 }
 
@@ -42,13 +42,13 @@ func (f *facts) warms(line memory.Line) bool {
 }
 
 // SkipPrivateCaching makes searches leave the caches out for lines on which they cannot matter.
-// The machine must be at the start of its program, and from then on be used for exhaustive searches alone.
+// The system must be at the start of its program, and from then on be used for exhaustive searches alone.
 func (s *System) SkipPrivateCaching(on bool) {
 	s.facts.elide = on && !s.Literal
 	s.Survey()
 }
 
-// Learned reports whether the machine has met anything new since the last Survey.
+// Learned reports whether the automaton has met anything new since the last Survey.
 func (s *System) Learned() bool { return !s.Literal && s.discoveries != s.facts.discoveries }
 
 // Survey brings the facts up to date.
@@ -82,6 +82,7 @@ func (s *System) Survey() {
 			use.neighbor = true
 		}
 	}
+	s.noteOutputs()
 	for _, p := range s.pieces {
 		if !p.node.Accesses() {
 			continue
@@ -93,8 +94,19 @@ func (s *System) Survey() {
 			f.fills[a.L1], f.fills[a.L2] = true, true
 		}
 	}
-	for i := range f.fills {
-		f.fills[i] = f.fills[i] || s.Warm()
+}
+
+// noteOutputs counts the check at a kernel's end as a reader, for the waves of other streams, which it may overtake.
+// It sees the dirty bytes of its own GPU only.
+func (s *System) noteOutputs() {
+	for k := range s.Program.Kernels {
+		kernel := &s.Program.Kernels[k]
+		s.EachLine(kernel.Output, func(line memory.Line, _, _, _ int) {
+			if use := &s.facts.lines[line]; use.cu != 0 {
+				use.cus = use.cus || s.CUs[use.cu-1].GPU != kernel.GPU
+				use.actors = use.actors || s.overlaps(s.StreamOf(k))
+			}
+		})
 	}
 }
 

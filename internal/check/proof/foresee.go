@@ -245,7 +245,7 @@ func (r *reducer) foreseePiece(p *piece, cause int32) {
 	case p.kind == gpu.Invalidate:
 		r.foreseeInvalidate(p.node.Wave.CU, p.node.Op.Scope, cause)
 		return
-	case p.node.Marker(), p.lone && len(p.sources) == 0 && !p.writes():
+	case p.node.Marker(), p.lone && !p.writes():
 		return
 	case p.kind == gpu.SDMACopy:
 		r.foreseeSources(p, cause)
@@ -301,7 +301,8 @@ func (r *reducer) foreseeWriteback(cu *machine.CU, s gpu.Scope, cause int32) {
 }
 
 func (r *reducer) lookAtStart(d *machine.Device, k int, cause int32) {
-	if r.Warm() && r.writing {
+	// A warm start reads every line, and beside another stream it refills what a withheld step would drop.
+	if r.Warm() && (r.writing || len(d.Streams) > 1) {
 		r.conflict(cause)
 	}
 	for _, cu := range d.CUs {
