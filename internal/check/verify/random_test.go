@@ -9,7 +9,7 @@ import (
 )
 
 // Random programs at the level of instructions. They reach what kernel text cannot say: flag polls, partial waits,
-// shared NIC queues and checks at a kernel's end.
+// shared NIC queues, streams and checks at a kernel's end.
 
 // line is an instruction and how a listing goes on after it.
 type line struct {
@@ -69,6 +69,7 @@ type generator struct {
 	p       *gpu.Program
 	buffers []gpu.Addr
 	budget  int
+	streams bool // most kernels share a GPU, and may overlap there
 	codes   []*listing
 	polls   []poll
 }
@@ -89,6 +90,9 @@ func randomProgram(seed uint64) *gpu.Program {
 		home := pickOne(g, gpu.Place{}, gpu.Place{Index: 1}, gpu.Place{Index: 1}, gpu.Place{Host: true})
 		kind := pickOne(g, gpu.Coarse, gpu.Coarse, gpu.Uncached, gpu.Uncached, gpu.Kind(g.IntN(7)))
 		g.buffers = append(g.buffers, p.Alloc(gpu.Buffer{Name: fmt.Sprint("b", i), Home: home, Kind: kind, Size: 8}))
+	}
+	if g.streams = g.IntN(3) == 0; g.streams && g.IntN(4) == 0 {
+		p.Assume.Caches = gpu.Warm
 	}
 	waves := 2 + g.IntN(3)/2
 	g.budget = 9 / waves
@@ -119,6 +123,9 @@ func (g *generator) place() {
 		p.Kernels[last].Blocks = append(p.Kernels[last].Blocks, gpu.Block{XCD: g.IntN(2), Waves: []gpu.Wave{{Code: g.code(false)}}})
 	default:
 		k := gpu.Kernel{GPU: (len(p.Kernels) + g.IntN(5)/4) % 2, Blocks: []gpu.Block{{XCD: g.IntN(2), Waves: []gpu.Wave{{Code: g.code(false)}}}}}
+		if g.streams {
+			k.GPU, k.Stream = g.IntN(5)/4, len(p.Kernels)%(2+g.IntN(2))
+		}
 		if s, bad := g.span(), byte(g.IntN(3)); g.IntN(8) == 0 && p.Buffers[s.Addr.Buffer()].Home == (gpu.Place{Index: k.GPU}) {
 			k.Output, k.Check = s, func(out []byte) string { return map[bool]string{true: "output"}[out[0] == bad] }
 		}

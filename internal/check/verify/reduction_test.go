@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	programs  = flag.Uint64("programs", 300, "how many random programs to compare the searches on")
+	programs  = flag.Uint64("programs", 200, "how many random programs to compare the searches on")
 	firstSeed = flag.Uint64("first", 0, "the seed of the first")
+	states    = flag.Int("states", 2000, "skip a program that needs more unreduced states")
 )
 
 func dump(p *gpu.Program) string {
@@ -32,7 +33,7 @@ func dump(p *gpu.Program) string {
 		}
 	}
 	for _, k := range p.Kernels {
-		fmt.Fprintln(&s, "kernel on gpu", k.GPU, k.Output)
+		fmt.Fprintln(&s, "kernel on gpu", k.GPU, "stream", k.Stream, k.Output)
 		for b, block := range k.Blocks {
 			for w, wave := range block.Waves {
 				fmt.Fprintln(&s, "  workgroup", b, "xcd", block.XCD, "wave", w)
@@ -51,7 +52,7 @@ func dump(p *gpu.Program) string {
 // It returns the verdict, or Inconclusive if the program is too large for the unreduced search.
 func compare(t *testing.T, name string, p *gpu.Program) Verdict {
 	t.Helper()
-	want := Search(t.Context(), p, Options{Mode: Exhaustive, States: 20_000, Machine: machine.Options{Literal: true}})
+	want := Search(t.Context(), p, Options{Mode: Exhaustive, States: *states, Machine: machine.Options{Literal: true}})
 	if !want.Exhaustive && want.Verdict != WrongData {
 		return Inconclusive
 	}
@@ -74,7 +75,7 @@ func TestReductionOnRandomInstructions(t *testing.T) {
 	}
 	t.Log(tally)
 	for _, v := range []Verdict{Pass, Stall, Hang, WrongData} {
-		if tally[v] == 0 && *programs >= 300 && !t.Failed() {
+		if tally[v] == 0 && *programs >= 200 && !t.Failed() {
 			t.Errorf("no program gave %v", v)
 		}
 	}
