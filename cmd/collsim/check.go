@@ -41,6 +41,7 @@ Exit status: 0 all as expected, 1 a verdict differs or a latency is over its bou
 		RunE: f.run,
 	}
 	f.input.add(cmd)
+	f.input.addStrict(cmd)
 	f.format.add(cmd)
 	cmd.Flags().StringVar(&f.junit, "junit", "", "write the results to `FILE` as JUnit XML")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "list only the cases that are not as expected")
@@ -73,7 +74,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 
 // prepare loads every case of every file, so that bad input is reported whole and before any search.
 func (f *checkFlags) prepare(cmd *cobra.Command, paths []string) ([]*runner.Job, error) {
-	overrides, err := scenario.ParseChanges(f.input.sets)
+	overrides, err := scenario.ParseChanges(f.input.changes())
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 // inputFlags are the flags of every command that reads scenarios.
 type inputFlags struct {
 	sets     []string
+	strict   bool
 	jobs     jobsFlag
 	caseName string
 }
@@ -24,6 +25,21 @@ type inputFlags struct {
 func (f *inputFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.sets, "set", nil, "override a dotted key with a YAML value, as `KEY=VALUE`; may be repeated")
 	f.jobs.add(cmd)
+}
+
+// addStrict is for the commands that search.
+func (f *inputFlags) addStrict(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "count a race as a failure; the same as --set "+strictSet)
+}
+
+const strictSet = "explore.races=fail"
+
+// changes returns the arguments of --set, and what --strict stands for.
+func (f *inputFlags) changes() []string {
+	if f.strict {
+		return append(slices.Clip(f.sets), strictSet)
+	}
+	return f.sets
 }
 
 func (f *inputFlags) addCase(cmd *cobra.Command) {
@@ -40,7 +56,7 @@ func (f *inputFlags) prepare(cmd *cobra.Command, arg string) (*scenario.File, *r
 }
 
 func (f *inputFlags) read(cmd *cobra.Command, arg string) (scenario.Source, scenario.Changes, error) {
-	overrides, setErr := scenario.ParseChanges(f.sets)
+	overrides, setErr := scenario.ParseChanges(f.changes())
 	src, err := scenario.Read(arg, cmd.InOrStdin())
 	return src, overrides, errors.Join(setErr, err)
 }

@@ -42,6 +42,7 @@ Exit status: 0 finished, 1 nothing passes, 2 bad input, 3 interrupted or out of 
 		},
 	}
 	input.add(cmd)
+	input.addStrict(cmd)
 	input.addCase(cmd)
 	format.add(cmd)
 	return cmd

@@ -48,7 +48,7 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 			// A closed pipe ends the process, so the files go first; a failure to write one does not cost the report.
 			var saveErr, traceErr, htmlErr error
 			if cmd.Flags().Changed("save") {
-				saveErr = save(cmd, savePath, file, input.sets, result)
+				saveErr = save(cmd, savePath, file, input.changes(), result)
 			}
 			if cmd.Flags().Changed("trace") {
 				traceErr = writeTrace(cmd, tracePath, result)
@@ -63,6 +63,7 @@ Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 in
 		},
 	}
 	input.add(cmd)
+	input.addStrict(cmd)
 	input.addCase(cmd)
 	format.add(cmd)
 	cmd.Flags().StringVar(&savePath, "save", "", "write the failing schedule to `FILE`, for collsim replay")

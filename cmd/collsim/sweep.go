@@ -68,6 +68,7 @@ func newSweep() *cobra.Command {
 		},
 	}
 	input.add(cmd)
+	input.addStrict(cmd)
 	input.addCase(cmd)
 	output.add(cmd)
 	cmd.Flags().StringArrayVar(&vary, "vary", nil, "try each YAML value of a dotted key, as `KEY=A,B,C`; may be repeated")

@@ -15,6 +15,9 @@ const (
 func (Mode) Names() []string  { return []string{"report", "fail", "off"} }
 func (m Mode) String() string { return m.Names()[m] }
 
+// Aliases lets YAML's other spelling of off stand for it.
+func (Mode) Aliases() map[string]string { return map[string]string{"false": "off"} }
+
 // Kind is what a race lacks.
 type Kind uint8
 

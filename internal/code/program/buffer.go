@@ -36,7 +36,7 @@ func (b *builder) allocate(spec *Buffer) {
 		rank := int64(home.Index)
 		buf.Addrs = append(buf.Addrs, b.prog.Alloc(gpu.Buffer{
 			Name: buf.CopyName(rank), Home: home, Kind: spec.Kind, Size: buf.Count * int64(elem),
-			Init: b.initial(init, rank), Elem: elem, Format: format,
+			Init: b.initial(init, rank), Elem: elem, Format: format, Racy: spec.Racy,
 		}))
 		if pattern := b.pattern(want, rank); pattern != nil {
 			b.wants = append(b.wants, wanted{buf, rank, buf.Addrs[len(buf.Addrs)-1], pattern, spec.Want.Pos})

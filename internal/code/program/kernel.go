@@ -19,6 +19,7 @@ type kernel struct {
 	routines          []*text.Routine // by place, for kernel text
 	compiled          *compiled.Kernel
 	workgroups, waves int64
+	stream            int
 	xcds              []int
 }
 
@@ -28,6 +29,10 @@ func (b *builder) kernel(spec *Kernel) kernel {
 		places:     b.places(spec.At, spec.Pos, "a kernel"),
 		workgroups: b.names.Count(spec.Workgroups, "workgroups", 1, mostWorkgroups),
 		waves:      b.names.Count(spec.Waves, "waves", 1, mostWaves),
+		stream:     int(b.names.Count(spec.Stream, "stream", 0, mostStreams-1)),
+	}
+	if spec.At.Value == "host" && spec.Stream.Value != "" {
+		b.faults.Add(diag.Errorf(spec.Stream.Pos, "a host kernel is a thread, and runs in no stream").WithHint("remove `stream`; host threads overlap with everything"))
 	}
 	if spec.At.Value == "host" && (k.workgroups > 1 || k.waves > 1 || len(spec.Place) > 0) {
 		b.faults.Add(diag.Errorf(spec.Pos, "a host kernel is one thread, with no workgroups, waves or place").WithHint("list a kernel for each thread"))
@@ -123,13 +128,16 @@ func (b *builder) launch(k *kernel, launch int64) {
 		xcds := k.placement(b.prog.GPUs[place.Index])
 		if k.compiled != nil {
 			k.compiled.Launch(b.prog, place.Index, launch, xcds, b.faults)
+			if b.faults.Len() == 0 {
+				b.prog.Kernels[len(b.prog.Kernels)-1].Stream = k.stream
+			}
 			continue
 		}
 		blocks, waves := make([]gpu.Block, k.workgroups), k.routines[i].Waves(k.grid(place, launch))
 		for wg, xcd := range xcds {
 			blocks[wg], waves = gpu.Block{XCD: xcd, Waves: waves[:k.waves:k.waves]}, waves[k.waves:]
 		}
-		b.prog.Kernels = append(b.prog.Kernels, gpu.Kernel{GPU: place.Index, Blocks: blocks})
+		b.prog.Kernels = append(b.prog.Kernels, gpu.Kernel{GPU: place.Index, Blocks: blocks, Stream: k.stream})
 	}
 }
 

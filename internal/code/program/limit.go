@@ -7,6 +7,7 @@ const (
 	mostWorkgroups = 1 << 20
 	mostWaves      = 64
 	mostInGrid     = 1 << 22 // waves
+	mostStreams    = 64      // of one GPU
 	mostLaunches   = 1 << 16
 	// Over all kernels, GPUs and launches. Each workgroup's LDS takes one of some 7 million ranges of addresses.
 	mostWorkgroupsInAll = 1 << 22

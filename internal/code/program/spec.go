@@ -42,6 +42,7 @@ type Buffer struct {
 	Count syntax.Text `key:"count"`
 	Init  syntax.Text `key:"init"`
 	Want  syntax.Text `key:"want"`
+	Racy  bool        `key:"racy"`
 }
 
 // Kernel is code for a GPU, for every GPU or for a host thread.
@@ -51,6 +52,7 @@ type Kernel struct {
 	Workgroups syntax.Text   `key:"workgroups"`
 	Waves      syntax.Text   `key:"waves"`
 	Place      []syntax.Text `key:"place" most:"65536"`
+	Stream     syntax.Text   `key:"stream"`
 	Code       syntax.Text   `key:"code"`
 	// A compiled kernel has these in place of Code and Waves.
 	compiled.Spec

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/diag"
@@ -45,6 +46,7 @@ type Explore struct {
 	States    int           `key:"states" min:"1"`
 	Timeout   time.Duration `key:"timeout"`
 	Scale     proto.Scale   `key:"scale"`
+	Races     race.Mode     `key:"races"`
 }
 
 // Scenario is one question: a file with a case and the overrides applied.

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
@@ -126,6 +127,9 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 		g.Go(func() (err error) {
 			strong := opts
 			strong.Machine.Sequential = true
+			if strong.Races == race.Fail { // the question is whether a schedule goes wrong
+				strong.Races = race.Report
+			}
 			sequential, err = worstOf(ctx, subjects, j.Scenario.Assume, strong)
 			return err
 		})

@@ -27,7 +27,7 @@ const ownData = "own data"
 
 func witness(instance string, r *verify.Result) Witness {
 	if r.Failure == nil {
-		return Witness{}
+		return Witness{Verdict: r.Verdict}
 	}
 	return Witness{Instance: instance, Verdict: r.Verdict, Schedule: r.Failure.Schedule, Late: r.Failure.Late}
 }
@@ -57,7 +57,7 @@ func (j *Job) Replay(ctx context.Context, w Witness, workers int) (*Replayed, er
 		}
 		*r = Result{Resolved: r.Resolved}
 		err = searching.search(ctx, r, workers)
-		r.Guided = true
+		r.Guided = w.Verdict != verify.Race || r.Verdict != verify.Race
 		return err
 	})
 	if err != nil {
@@ -68,6 +68,9 @@ func (j *Job) Replay(ctx context.Context, w Witness, workers int) (*Replayed, er
 
 // follow takes the witness's steps, and reports whether that settles the verdict.
 func (j *Job) follow(ctx context.Context, r *Result, w Witness) (settled bool, err error) {
+	if w.Verdict == verify.Race { // it has no steps: the search finds it again
+		return false, nil
+	}
 	if w.Instance == ownData && j.collective != nil {
 		j.try(ctx, r)
 		r.Instance, r.Schedules, r.Guided = r.Trial.Instance, 1, r.Verdict != w.Verdict

@@ -53,7 +53,9 @@ func (s subject) build(assume gpu.Assumptions) (*gpu.Program, string, error) {
 
 func (j *Job) options(stage string, workers int) verify.Options {
 	explore := &j.Scenario.Explore
-	opts := verify.Options{Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States, Effort: j.Effort, Workers: workers}
+	opts := verify.Options{
+		Mode: explore.Mode, Seed: explore.Seed, Schedules: explore.Schedules, States: explore.States, Effort: j.Effort, Races: explore.Races, Workers: workers,
+	}
 	if j.Progress != nil {
 		opts.Progress = func(p verify.Progress) {
 			p.Stage += stage
@@ -82,7 +84,8 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 			r.Verdict, r.Limit = verify.Inconclusive, "only "+at.name+" could be searched"
 		}
 	}
-	if explore.Mode == verify.Auto && r.Verdict == verify.Pass && !r.Exhaustive && at.collective != nil {
+	// A race must not hide a worse failure of a slice.
+	if explore.Mode == verify.Auto && (r.Verdict == verify.Pass || r.Verdict == verify.Race) && !r.Exhaustive && at.collective != nil {
 		if at, err = j.searchSlices(ctx, r, at); err != nil {
 			return err
 		}
@@ -95,7 +98,7 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 	case !r.Verdict.Failed():
 		r.Verdict, r.Exhaustive, r.Limit = verify.Inconclusive, false, "the search was stopped before the run on the scenario's own data"
 	}
-	if !j.Explain || r.Verdict == verify.Inconclusive || r.Trial != nil && r.Trial.Decided {
+	if !j.Explain || r.Verdict == verify.Inconclusive || r.Verdict == verify.Race || r.Trial != nil && r.Trial.Decided {
 		return nil
 	}
 	return j.probe(ctx, r, at, workers)
@@ -114,7 +117,10 @@ func (j *Job) searchSlices(ctx context.Context, r *Result, whole subject) (subje
 			opts.Mode, opts.Effort, opts.Schedules = verify.Exhaustive, verify.Modest, 0
 			found := verify.Search(ctx, program, opts)
 			r.addStages(at, &found)
-			if found.Verdict.Failed() {
+			r.addRaces(found.Races)
+			if found.Verdict == verify.Race {
+				r.Verdict = verify.Race
+			} else if found.Verdict.Failed() {
 				r.Verdict, r.Failure, r.FoundAfter, r.Shape, r.Reduced = found.Verdict, found.Failure, found.FoundAfter, shape, true
 				return at, nil
 			}
@@ -135,7 +141,7 @@ func Screen(ctx context.Context, c *proto.Collective, s *scenario.Scenario) (ver
 	if len(subjects) == 0 {
 		subjects = []subject{{collective: c}}
 	}
-	found, err := worstOf(ctx, subjects, s.Assume, verify.Options{Seed: s.Explore.Seed, Effort: verify.Glance})
+	found, err := worstOf(ctx, subjects, s.Assume, verify.Options{Seed: s.Explore.Seed, Effort: verify.Glance, Races: s.Explore.Races})
 	return found.Verdict, err
 }
 

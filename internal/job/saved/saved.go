@@ -24,7 +24,9 @@ type Schedule struct {
 // New returns the schedule of a failed run of file, which was parsed with sets.
 func New(file *scenario.File, sets []string, r *runner.Result) *Schedule {
 	w := r.Witness
-	w.Story = &r.Failure.Story
+	if r.Failure != nil {
+		w.Story = &r.Failure.Story
+	}
 	return &Schedule{Source: file.Source, Case: r.Scenario.Case, Sets: sets, Files: file.Attachments(), Witness: w}
 }
 
