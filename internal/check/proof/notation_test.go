@@ -152,6 +152,7 @@ func (p *parser) machine(w words, buffers []words) {
 		StoreAck: named[gpu.StoreAck](w.setting("ack")), Tear: named[gpu.Tear](w.setting("tear")),
 		WritebackCovers: named[gpu.Covers](w.setting("covers")), HDPOrder: named[gpu.HDPOrder](w.setting("hdp")),
 		KernelBoundary: named[gpu.Boundary](w.setting("boundary")), Caches: named[gpu.Warmth](w.setting("caches")),
+		CacheOrder: named[gpu.CacheOrder](w.setting("order")),
 	}
 	for _, b := range buffers {
 		home := gpu.Place{Host: true}
@@ -226,7 +227,7 @@ func (p *parser) listing(statements []words) *listing {
 
 // statement returns the instructions of one that begins at an index.
 func (p *parser) statement(w words, at int) []instruction {
-	op := gpu.Op{Tag: at, NT: w.has("nt"), Relaxed: w.has("relaxed"), Unit: number(w.setting("queue"))}
+	op := gpu.Op{Tag: at, NT: w.has("nt"), Relaxed: w.has("relaxed"), Split: w.has("split"), Unit: number(w.setting("queue"))}
 	for s, name := range op.Scope.Names() {
 		if w.has(name) {
 			op.Scope = gpu.Scope(s)
@@ -278,7 +279,7 @@ func (p *parser) statement(w words, at int) []instruction {
 		var ok bool
 		if op.Kind, ok = map[string]gpu.OpKind{
 			"barrier": gpu.Barrier, "writeback": gpu.Writeback, "invalidate": gpu.Invalidate, "fail": gpu.Fail,
-			"sdma_quiet": gpu.SDMAQuiet, "nic_wait": gpu.NICWait,
+			"arrive": gpu.Arrive, "sdma_quiet": gpu.SDMAQuiet, "nic_wait": gpu.NICWait,
 		}[w[0]]; !ok {
 			panic("unknown statement " + w[0])
 		}

@@ -221,6 +221,14 @@ func rules() []rule {
 			gpu0: store x 1
 			gpu0 stream=1: store y 1
 			gpu0: spin x 1 system; load x system; spin y 1; sdma_add x 1; sdma_quiet; a = load x`},
+		{"a scalar load may come before its cache is invalidated", "a=0", `
+			gfx942: x gpu0 coarse
+			gpu0: load x scalar; sdma_add x 1; sdma_quiet; barrier; a = load x scalar
+			wave: barrier; invalidate scalar`},
+		{"a fill may come before an invalidate in flight", "a=0", `
+			gfx1250 order=loose: x gpu0 coarse
+			gpu0: load x; sdma_add x 1; sdma_quiet; barrier; a = load x
+			wave: barrier; invalidate system`},
 
 		// evictions.go
 		// Also: a clean copy may be evicted before an access.
@@ -403,11 +411,6 @@ func rules() []rule {
 			gpu0: sdma_add x 1; store y 2 system
 			gpu0: store x 2
 			gpu0 needs=y: sdma_quiet`},
-		// Also: an invalidate of L1 is foreseen.
-		{"an invalidate is foreseen", "a=0", `
-			gfx942: x gpu0 coarse
-			gpu0: load x; sdma_add x 1; sdma_quiet; barrier; a = load x
-			wave: invalidate system`},
 		{"a flush may come before a write enters its HDP", "a=0", `
 			gfx942 pcie: x gpu1 uc; y host uc; z host uc
 			gpu0: store x 1; wait; barrier; store z 1
@@ -438,11 +441,6 @@ func rules() []rule {
 			gfx1250 final: x gpu0 nc; y gpu0 uc
 			gpu0: store x 1; wait; barrier; sdma_copy y x
 			wave: writeback system`},
-		{"a wave's write to its own line may end its spin", "a=0", `
-			gfx942 pcie: x gpu1 nc; y gpu1 nc; z host uc
-			gpu0: store y 1
-			gpu0: store z 1
-			gpu1: spin z 1; store x 1; load x; wait; a = load y`},
 		{"an SDMA copy may read its source first", "x=1 y=0", `
 			gfx1201 final: x gpu1 uc; y gpu1 rw
 			gpu0: store x 1
@@ -464,6 +462,11 @@ func rules() []rule {
 			gfx1201 final: x gpu1 uc; y gpu1 rw
 			gpu1: store x 1; store y 2
 			workgroup: spin y 2; sdma_copy y x`},
+		// Also: an invalidate is foreseen.
+		{"an invalidate of L1 is foreseen", "a=0", `
+			gfx942: x gpu0 coarse
+			gpu0: load x; sdma_add x 1; sdma_quiet; barrier; a = load x
+			wave: invalidate system`},
 		{"an invalidate of L2 is foreseen", "a=0", `
 			gfx942: x gpu0 nc
 			gpu0: load x cluster; sdma_add x 1; sdma_quiet; barrier; a = load x
@@ -494,6 +497,19 @@ func rules() []rule {
 			gpu0: sdma_add x 1; sdma_quiet; store y 1; invalidate system; store y 2
 			gpu0 stream=1: spin y 1
 			gpu0 stream=1: spin y 2; a = load x`},
+		{"an invalidate of the scalar cache is foreseen", "a=0", `
+			gfx942: x gpu0 coarse
+			gpu0: load x scalar; sdma_add x 1; sdma_quiet
+			wave: invalidate scalar; barrier; a = load x scalar`},
+		{"an invalidate in flight is foreseen", "a=0", `
+			gfx1250 order=loose: x gpu0 coarse
+			gpu0: load x; sdma_add x 1; sdma_quiet
+			wave: invalidate system; wait; barrier; a = load x`},
+		{"a wave's write to its own line may end its spin", "a=0", `
+			gfx942 pcie: x gpu1 nc; y gpu1 nc; z host uc
+			gpu0: store y 1
+			gpu0: store z 1
+			gpu1: spin z 1; store x 1; load x; wait; a = load y`},
 
 		// lookahead.go
 		// Also: the look-ahead crosses kernel boundaries.
@@ -550,6 +566,17 @@ func rules() []rule {
 			gpu1: store y 2
 			workgroup: store y 1
 			workgroup: store x 1; spin y 2; sdma_copy y x`},
+		{"a wave passes a split barrier that has opened", "a=1", `
+			gfx1250: x gpu0 uc; z gpu0 uc
+			gpu0: arrive; a = load x; barrier split
+			wave: arrive; load z; wait; barrier split; store x 1
+			gpu1: store z 1`},
+		// Also: a wave that can signal holds no barrier up.
+		{"a wave that has signalled holds no barrier up", "a=1", `
+			gfx1250: x gpu0 uc; z gpu0 uc
+			gpu1: a = load x; store z 1
+			gpu0: load z; wait; arrive; barrier split
+			wave: arrive; barrier split; store x 1`},
 
 		// ample.go
 		{"an access to a shared line is visible", "a=1", `
@@ -578,11 +605,6 @@ func rules() []rule {
 			gpu0: load x; sdma_add x 1; sdma_quiet; store y 1; a = load x
 			gpu0 stream=1: spin y 1
 			gpu0 stream=1:`},
-		{"another group's barrier holds no neighbour up", "a=0", `
-			gfx942: x gpu0 uc; y gpu0 uc
-			gpu0: store x 1
-			wave group=1: barrier; a = load x
-			wave group=1: load y`},
 		{"a neighbour's later instructions may notice an issue", "a=1", `
 			gfx942: y host uc; z host uc
 			gpu0: store z 2; wait; add y 1
@@ -612,6 +634,15 @@ func rules() []rule {
 			host: store y 1
 			gpu0: store x 2
 			gpu0 needs=y: sdma_quiet`},
+		{"an issue after a signal holds no neighbour up", "a=1", `
+			gfx942: x gpu0 uc; z gpu0 uc
+			gpu0: arrive; a = load x; barrier split
+			wave: load z; barrier; store x 1`},
+		{"another group's barrier holds no neighbour up", "a=0", `
+			gfx942: x gpu0 uc; y gpu0 uc
+			gpu0: store x 1
+			wave group=1: barrier; a = load x
+			wave group=1: load y`},
 
 		// park.go
 		{"a built-in poll that would end is not parked", "pass", `
@@ -638,9 +669,8 @@ func rules() []rule {
 			gfx942 tear=4: x gpu0 uc
 			gpu0: spin x.01 11
 			gpu1: store x.01 1`},
-		{"a load that is taken with another is no poll", "a=1", `
-			gfx942: x gpu0 uc; y gpu0 uc; z gpu0 uc
-			gpu1: store x 1; store y 1
+		{"a load that is taken with another is no poll", "a=0", `
+			gfx942: x gpu0 uc; y gpu0 uc
 			gpu0: a = load y; load x`},
 		{"a built-in poll is no plain one", "hang", `
 			gfx1250: x gpu0 coarse
@@ -650,6 +680,10 @@ func rules() []rule {
 			gfx1201: y gpu1 coarse
 			gpu0: a = load y
 			workgroup: store y 1`},
+		{"a loop comes back to the same load", "a=0", `
+			gfx942: x gpu0 coarse; y gpu0 uc
+			gpu0:
+			wave: a = load x scalar; unless y 2`},
 		{"a loop comes back with the same registers", "a=3", `
 			gfx942: x gpu0 uc
 			gpu0: a = spin x 2
