@@ -274,7 +274,7 @@ func (r *reducer) try() (cause int32, clash bool) {
 	}
 	entry := r.loneEntry()
 	if entry != nil {
-		r.entering[entry.Access.Via] = false
+		r.entering[entry.Via] = false
 	}
 	if r.look(); entry != nil && !r.clash {
 		r.lookPastEntry(entry)

@@ -52,16 +52,16 @@ func (w *watches) reset() {
 
 // touchOf describes a piece's work on its own line. Whatever may fill or dirty a line concerns all of it.
 func touchOf(p *piece) touch {
-	t := touch{line: p.Access.Line, piece: p, cache: memory.NoCache}
+	t := touch{line: p.Line, piece: p, cache: memory.NoCache}
 	switch {
 	case p.dirties():
 		t.write = memory.Whole()
 	case p.writes():
-		t.write, t.data = p.Access.Mask, p.data
+		t.write, t.data = p.Mask, p.data
 	case p.fills():
 		t.read = memory.Whole()
 	default:
-		t.read = p.Access.Mask
+		t.read = p.Mask
 	}
 	return t
 }
@@ -148,7 +148,7 @@ func (r *reducer) watchMove(mv *move) {
 
 func (r *reducer) watchSources(p *piece) {
 	for i := range p.sources {
-		r.watch(plainTouch(p.sources[i].Access.Line, p.sources[i].Access.Mask, memory.Mask{}))
+		r.watch(plainTouch(p.sources[i].Line, p.sources[i].Mask, memory.Mask{}))
 	}
 }
 
@@ -243,7 +243,7 @@ func (r *reducer) clashes(f *touch) bool {
 func (r *reducer) depends(t, f *touch) bool {
 	switch {
 	case t.cache != memory.NoCache:
-		return f.piece != nil && (f.piece.Access.L1 == t.cache || f.piece.Access.L2 == t.cache)
+		return f.piece != nil && (f.piece.L1 == t.cache || f.piece.L2 == t.cache)
 	case t.write.Overlaps(f.write):
 		return true
 	case t.write.Overlaps(f.read):

@@ -54,7 +54,7 @@ func (s *System) addEvictions(from int, mv move) {
 	case machine.Perform, machine.Post, machine.Fetch:
 		p := mv.piece
 		for i := range p.sources {
-			s.evictDirty(from, p.sources[i].Access.Line)
+			s.evictDirty(from, p.sources[i].Line)
 		}
 		if p.kind == gpu.Invalidate {
 			return
@@ -65,10 +65,10 @@ func (s *System) addEvictions(from int, mv move) {
 			}
 			return
 		}
-		s.evictDirty(from, p.Access.Line)
+		s.evictDirty(from, p.Line)
 		s.evictClean(from, p)
-		if p.writes() || s.dirtyAnywhere(p.Access.Line) {
-			s.evictInto(from, p.Access.Via)
+		if p.writes() || s.dirtyAnywhere(p.Line) {
+			s.evictInto(from, p.Via)
 		}
 	case machine.Drain:
 		s.evictDirty(from, s.Draining(mv.Step).Line)

@@ -68,7 +68,7 @@ func (s *System) Survey() {
 		use.written = use.written || p.writes()
 		use.far = use.far || byDevice || s.Program.Link(w.CU.GPU, s.Program.Buffers[p.Addr.Buffer()].Home) != gpu.Local
 		for i := range p.sources {
-			f.lines[p.sources[i].Access.Line].note(w, &p.sources[i].Access, true)
+			f.lines[p.sources[i].Line].note(w, &p.sources[i].Access, true)
 		}
 		for i := range p.sinks {
 			lds := &f.lines[p.sinks[i].Line]

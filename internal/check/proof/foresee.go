@@ -131,10 +131,10 @@ func (r *reducer) isStuck(p *piece, inFlight *flying) bool {
 		return r.sourceStuck(p)
 	}
 	reads := p.kind == gpu.Load || p.kind == gpu.NICRead || p.updates()
-	return reads && p.Access.Bypass && r.readStuck(p.node, p.Access.Via)
+	return reads && p.Bypass && r.readStuck(p.node, p.Via)
 }
 
-func (r *reducer) sourceStuck(p *piece) bool { return r.readStuck(p.node, p.sources[0].Access.Via) }
+func (r *reducer) sourceStuck(p *piece) bool { return r.readStuck(p.node, p.sources[0].Via) }
 
 // readStuck reports whether an instruction waits for an HDP that cannot empty, unless it got by before that was so.
 func (r *reducer) readStuck(n *node, via memory.HDP) bool {

@@ -168,7 +168,7 @@ func (r *reducer) look() {
 // lookPastEntry goes on from a look-ahead in which a write was withheld from its empty HDP, to what could follow once
 // it is in there and until it lands. If neither finds a conflict, it may as well enter and land at once.
 func (r *reducer) lookPastEntry(p *flying) {
-	r.entered, r.stuckHDP[p.Access.Via] = p, true
+	r.entered, r.stuckHDP[p.Via] = p, true
 	r.look()
 }
 
