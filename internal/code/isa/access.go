@@ -13,6 +13,7 @@ type access struct {
 	atomic
 	template gpu.Op
 	flat     bool
+	direct   bool // it loads into LDS
 	// address writes that of the first lanes' nth element; only LDS's paired accesses have two.
 	address  func(w *wave, to []uint64, nth int)
 	elements int
@@ -33,7 +34,7 @@ func (a *access) values() int {
 // execute gathers the lanes' addresses and data into one instruction of the machine. A flat access that reaches LDS
 // is executed twice: for those lanes, and then for the rest.
 func (a *access) execute(w *wave, op *gpu.Op) bool {
-	mask := w.exec() &^ w.served
+	mask, again := w.exec()&^w.served, w.served != 0
 	if w.served = 0; a.template.Path == gpu.Scalar {
 		mask = 1
 	}
@@ -62,19 +63,16 @@ func (a *access) execute(w *wave, op *gpu.Op) bool {
 			mask = rest
 		}
 	}
-	// Even with nothing for the machine to do, a vector access holds a place on its counter.
-	if mask == 0 && path != gpu.Vector {
+	// Even with nothing for the machine to do, a vector or LDS access holds a place on its counter.
+	if mask == 0 && path == gpu.Scalar {
 		return false
 	}
 	issue(op, &a.template)
-	switch path {
-	case gpu.LDS:
-		op.Path, op.Scope, op.NT = gpu.LDS, gpu.Wavefront, false
+	if w.count(path, a.flat, again); path == gpu.LDS {
+		op.Path, op.Scope, op.NT, op.InFlight = gpu.LDS, gpu.Wavefront, false, true
 		for nth := range a.elements {
 			w.placeInLDS(w.work.addresses[nth][:len(at)])
 		}
-	case gpu.Vector:
-		w.count(op, a.flat)
 	}
 	if op.Spans = a.coalesce(op.Spans, &w.work.addresses, mask); a.kind != gpu.Load {
 		op.Data = a.gather(w, op.Data, mask)
@@ -96,10 +94,11 @@ func (a *access) coalesce(spans []gpu.Span, at *[2][mostLanes]uint64, mask uint6
 		return append(spans, gpu.Span{Addr: gpu.Addr(at[0][0]), Len: n * a.bytes})
 	}
 	var end uint64
+	first := len(spans)
 	eachLane(mask, func(lane int) {
 		for nth := range a.elements {
 			address := at[nth][lane]
-			if joins && address == end && len(spans) > 0 {
+			if joins && address == end && len(spans) > first {
 				spans[len(spans)-1].Len += a.bytes
 			} else {
 				spans = append(spans, gpu.Span{Addr: gpu.Addr(address), Len: a.bytes})

@@ -22,8 +22,11 @@ func (w *wave) resource(reg int) resource {
 // dropped. An access that only its last bytes or its scalar offset take beyond it is not guessed at.
 func (d *decoder) bufferAccess(a access) {
 	d.cacheBits(&a)
+	if a.direct = a.kind == gpu.Load && d.mods.flag("lds"); a.direct && len(d.operands) == 3 {
+		d.operands = append([]operand{{}}, d.operands...)
+	}
 	ops := d.want(4)
-	if a.kind == gpu.Load || a.template.Returns {
+	if a.kind == gpu.Load && !a.direct || a.template.Returns {
 		a.dst = d.set(ops[0], a.registers())
 	}
 	if a.kind != gpu.Load {
@@ -61,5 +64,9 @@ func (d *decoder) bufferAccess(a access) {
 		})
 		return inside, unknown
 	}
-	d.install(&a)
+	if a.direct {
+		d.installDirect(&a, uint64(fixed))
+	} else {
+		d.install(&a)
+	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func addControl(table map[string]opcode) {
-	// Hints, hazards, and waits for what is never outstanding here. A barrier is taken at its wait.
+	// Hints, hazards, and waits for what is never outstanding here.
 	define(table, `s_nop v_nop s_sleep s_clause s_delay_alu s_setprio s_wait_alu s_wait_xcnt s_wait_expcnt s_code_end
 		s_wait_samplecnt s_wait_bvhcnt s_waitcnt_depctr s_wakeup s_icache_inv s_inst_prefetch s_prefetch_inst_pc_rel`, func(d *decoder) { clear(d.mods) })
 	define(table, "s_setreg_imm32_b32", setMode)
@@ -44,14 +44,7 @@ func addControl(table map[string]opcode) {
 		d.in.ends = true
 	})
 	define(table, "s_barrier", func(d *decoder) { d.emit(gpu.Op{Kind: gpu.Barrier}) })
-	define(table, "s_barrier_signal s_barrier_wait", func(d *decoder) {
-		if id := d.want(1)[0]; id.kind != integer || uint16(id.value) != 0xffff {
-			d.refuse("a barrier other than the workgroup's")
-		}
-		if d.name == "s_barrier_wait" {
-			d.emit(gpu.Op{Kind: gpu.Barrier})
-		}
-	})
+	define(table, "s_barrier_signal s_barrier_wait", splitBarrier)
 	define(table, `s_waitcnt s_wait_loadcnt s_wait_storecnt s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_wait_dscnt`, wait)
 	addBranches(table)
 }

@@ -87,6 +87,7 @@ func (m *Module) kernel(entry string, at diag.Pos, set *table) (*Kernel, error) 
 		return nil, diag.Errorf(at, "kernel %s uses what cannot be simulated:\n    %s", meta.Name, strings.Join(refused, "\n    ")).
 			WithHint("build with -O1 or more, inline every call, and leave out printing and matrix instructions")
 	}
+	k.joinBarriers()
 	k.findLive()
 	k.findFirstScalars()
 	k.checkWritebacks()

@@ -123,13 +123,13 @@ func addLanes(table map[string]opcode) {
 	}
 	table["ds_bpermute_b32"] = func(d *decoder) {
 		offset := uint64(d.mods.number("offset", 0))
-		d.acrossLanes(2, func(w *wave, in *[3]source, lane int) uint64 {
+		d.throughLDS(2, func(w *wave, in *[3]source, lane int) uint64 {
 			return w.activeValue(&in[1], int((w.read(&in[0], lane)+offset)/4))
 		})
 	}
 	table["ds_permute_b32"] = func(d *decoder) {
 		offset := uint64(d.mods.number("offset", 0))
-		d.acrossLanes(2, func(w *wave, in *[3]source, lane int) (x uint64) {
+		d.throughLDS(2, func(w *wave, in *[3]source, lane int) (x uint64) {
 			eachLane(w.exec(), func(from int) {
 				if int((w.read(&in[0], from)+offset)/4)&(w.width-1) == lane {
 					x = w.read(&in[1], from)
@@ -141,7 +141,7 @@ func addLanes(table map[string]opcode) {
 	table["ds_swizzle_b32"] = func(d *decoder) {
 		if from := swizzle(d.mods["offset"]); from != nil {
 			d.mods.take("offset")
-			d.acrossLanes(1, func(w *wave, in *[3]source, lane int) uint64 { return w.activeValue(&in[0], from(lane)) })
+			d.throughLDS(1, func(w *wave, in *[3]source, lane int) uint64 { return w.activeValue(&in[0], from(lane)) })
 		}
 	}
 	for name, distance := range map[string]int{"v_permlane16_swap_b32": 16, "v_permlane32_swap_b32": 32} {

@@ -48,3 +48,13 @@ func (d *decoder) ldsAccess(a access, elements, step int) {
 	}
 	d.install(&a)
 }
+
+// throughLDS decodes an exchange between lanes. It touches no memory, but returns on the LDS counter.
+func (d *decoder) throughLDS(sources int, value func(w *wave, in *[3]source, lane int) uint64) {
+	d.acrossLanes(sources, value)
+	compute := d.in.compute
+	d.in.compute = func(w *wave) {
+		compute(w)
+		w.counters.addLDS(false, false)
+	}
+}

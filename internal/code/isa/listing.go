@@ -112,16 +112,22 @@ func (r *reader) label(name string) {
 	r.variables[name] = r.variable
 }
 
-// locate takes the innermost frame in the main file from a .loc's comment. Line 0 is the compiler's own code.
+// locate takes the innermost frame of the user's code from a .loc's comment. Line 0 is the compiler's own code.
 func (r *reader) locate(text string) {
 	frames := r.frame.FindAllStringSubmatch(text, -1)
 	for i, f := range frames {
-		name := strings.TrimPrefix(f[1], "./")
-		if f[2] != "0" && (name == strings.TrimPrefix(r.mainFile, "./") || i == len(frames)-1) {
-			r.source = name + ":" + f[2]
+		if f[2] != "0" && (f[1] == r.mainFile || !isToolHeader(f[1]) || i == len(frames)-1) {
+			r.source = strings.TrimPrefix(f[1], "./") + ":" + f[2]
 			return
 		}
 	}
+}
+
+// isToolHeader reports whether a file is a header of collsim, the compiler, HIP or the C and C++ libraries.
+func isToolHeader(name string) bool {
+	return strings.HasPrefix(name, "../collsim/") || strings.HasPrefix(name, "/usr/include/") ||
+		slices.ContainsFunc([]string{"/lib/clang/", "/lib64/clang/", "/hip/amd_detail/", "/include/hip/hip_", "/include/c++/"},
+			func(part string) bool { return strings.Contains(name, part) })
 }
 
 func (r *reader) directive(word, rest string, at diag.Pos) {

@@ -47,6 +47,7 @@ func addMemory(table map[string]opcode) {
 	}
 	addAtomics(table)
 	addLDS(table)
+	addDirectLoads(table)
 	define(table, "buffer_wbl2 global_wb buffer_inv global_inv", func(d *decoder) {
 		op := gpu.Op{Kind: gpu.Invalidate, Scope: d.scope()}
 		if d.want(0); strings.Contains(d.name, "_wb") {
@@ -54,7 +55,7 @@ func addMemory(table map[string]opcode) {
 		}
 		d.in.kind, d.in.access = op.Kind, func(w *wave, out *gpu.Op) bool {
 			if op.Kind == gpu.Writeback {
-				w.count(&op, false)
+				w.count(gpu.Vector, false, false)
 			}
 			return issue(out, &op)
 		}
@@ -90,7 +91,7 @@ func (d *decoder) cacheBits(a *access) {
 // vectorAccess decodes [destination,] address, [data,] [scalar base].
 func (d *decoder) vectorAccess(space string, a access) {
 	d.cacheBits(&a)
-	returns, stores := a.kind == gpu.Load || a.template.Returns, a.kind != gpu.Load
+	returns, stores := a.kind == gpu.Load && !a.direct || a.template.Returns, a.kind != gpu.Load
 	count := int(1 + bit(returns) + bit(stores))
 	if len(d.operands) == count {
 		d.operands = append(d.operands, operand{})
@@ -133,7 +134,11 @@ func (d *decoder) vectorAccess(space string, a access) {
 			}
 		}
 	}
-	d.install(&a)
+	if a.direct {
+		d.installDirect(&a, offset)
+	} else {
+		d.install(&a)
+	}
 }
 
 func (d *decoder) scalarLoad(f format) {

@@ -29,7 +29,9 @@ func (c *code) Deliver(state string, tag int, data []byte) string {
 // zeros at the end of scratch.
 func (w *wave) pack() []byte {
 	out := binary.AppendUvarint(w.work.state[:0], uint64(w.pc))
-	out = append(out, byte(w.sinceFlat[0]), byte(w.sinceFlat[1]))
+	for _, mask := range [...]uint64{w.counters.inLDS, w.counters.flatVector, w.counters.flatLDS} {
+		out = binary.AppendUvarint(out, mask)
+	}
 	out = binary.AppendUvarint(binary.AppendUvarint(out, w.served), uint64(len(w.pending)))
 	for _, p := range w.pending {
 		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(p.site)), p.lanes)
@@ -65,7 +67,7 @@ func (c *code) unpack(in string) *wave {
 	}
 	w.reset(c)
 	w.pc, w.atRest = int(number()), false
-	w.sinceFlat, in = [2]int{int(in[0]), int(in[1])}, in[2:]
+	w.counters = counters{number(), number(), number()}
 	w.served = number()
 	for range number() {
 		w.pending = append(w.pending, load{int(number()), number()})

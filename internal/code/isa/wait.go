@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -22,7 +23,9 @@ func (d *decoder) counts() (loads, stores, lds, scalar uint64) {
 	}
 	switch n := d.want(1)[0].value; d.name {
 	case "s_waitcnt":
-		loads, lds = n&0xf|n>>10&0x30, n>>8&0xf
+		if loads, lds = n&0xf|n>>10&0x30, n>>8&0xf; lds == 0xf {
+			lds = gpu.AnyCount
+		}
 		return loads, loads, lds, lds
 	case "s_wait_loadcnt":
 		loads = n
@@ -40,35 +43,115 @@ func (d *decoder) counts() (loads, stores, lds, scalar uint64) {
 	return loads, stores, lds, scalar
 }
 
-// wait decodes a wait. Scalar loads return in any order, so only a wait for 0 tells of them; and as a flat access is
-// on LDS's counter too, such a wait there also covers the last of those.
+// wait decodes a wait. Scalar loads return in any order, so only a wait for 0 tells of them.
 func wait(d *decoder) {
 	loads, stores, lds, scalar := d.counts()
 	d.in.drains = stores == 0
 	d.in.access = func(w *wave, op *gpu.Op) bool {
-		keep := [2]uint64{min(loads, gpu.AnyCount), min(stores, gpu.AnyCount)}
-		for c, since := range w.sinceFlat {
-			if since > 0 && lds == 0 {
-				keep[c] = min(keep[c], uint64(since-1))
-			}
-			if since > 0 && keep[c] < uint64(since) {
-				w.sinceFlat[c] = 0
-			}
+		keep := gpu.Op{Kind: gpu.Wait, Loads: uint8(min(loads, gpu.AnyCount)), Stores: uint8(min(stores, gpu.AnyCount)), LDS: gpu.AnyCount}
+		if w.gfx9 {
+			keep.Loads = w.counters.passVector(keep.Loads)
+			keep.Stores = keep.Loads
 		}
-		waits := min(keep[0], keep[1]) < gpu.AnyCount || scalar == 0 && len(w.pending) > 0
-		return waits && issue(op, &gpu.Op{Kind: gpu.Wait, Loads: uint8(keep[0]), Stores: uint8(keep[1]), Scalars: scalar == 0})
+		if lds < gpu.AnyCount {
+			keep.LDS = w.counters.passLDS(uint8(lds))
+		}
+		keep.Scalars = scalar == 0 && len(w.pending) > 0
+		return (min(keep.Loads, keep.Stores, keep.LDS) < gpu.AnyCount || keep.Scalars) && issue(op, &keep)
 	}
 }
 
-// count notes an instruction on a vector counter.
-func (w *wave) count(op *gpu.Op, flat bool) {
-	c := 0
-	if !gpu.ChipOf(w.arch).OneCounter && op.Kind != gpu.Load && !op.Returns {
-		c = 1
+// counters holds what the machine does not know of a wave's counters. Bit 0 of a mask is the youngest instruction.
+//
+// A flat access is on the vector and the LDS counter, whichever memory it reaches. On gfx12 it leaves both in order.
+// On gfx9 it may leave either early, so a wait for more than 0 is met without it: hasFlatLgkmVMemCountInOrder in
+// LLVM's SIInsertWaitcnts.cpp.
+type counters struct {
+	// inLDS marks those on the LDS counter that the machine has there too.
+	inLDS uint64
+	// flatVector and flatLDS mark gfx9's flat accesses.
+	flatVector, flatLDS uint64
+}
+
+func (c *counters) addVector(flat bool) { c.flatVector = c.flatVector<<1 | bit(flat) }
+
+func (c *counters) addLDS(inMachine, flat bool) {
+	const oldest = 1 << 63 // stands for all that are older still
+	c.inLDS, c.flatLDS = c.inLDS&oldest|c.inLDS<<1|bit(inMachine), c.flatLDS<<1|bit(flat)
+}
+
+// staying returns how many instructions may still be unfinished after a wait for n.
+func staying(n uint8, flat uint64) uint8 {
+	if n == 0 || flat == 0 {
+		return n
 	}
-	if flat {
-		w.sinceFlat[c] = 1
-	} else if w.sinceFlat[c] > 0 {
-		w.sinceFlat[c] = (w.sinceFlat[c] + 1) % (gpu.AnyCount + 1)
+	inOrder := ^flat
+	for range n {
+		inOrder &= inOrder - 1
+	}
+	return uint8(min(bits.TrailingZeros64(inOrder), gpu.AnyCount))
+}
+
+// passVector takes a wait for n on gfx9's vector counter, and returns the machine's count for it.
+func (c *counters) passVector(n uint8) uint8 {
+	n = staying(n, c.flatVector)
+	c.flatVector &= lowBits(int(n))
+	return n
+}
+
+// passLDS does so for the LDS counter.
+func (c *counters) passLDS(n uint8) uint8 {
+	stay := lowBits(int(staying(n, c.flatLDS)))
+	if c.inLDS&^stay == 0 {
+		return gpu.AnyCount
+	}
+	c.inLDS, c.flatLDS = c.inLDS&stay, c.flatLDS&stay
+	return uint8(bits.OnesCount64(c.inLDS))
+}
+
+// count notes an access on its counters. again says that some of its lanes have been to LDS.
+func (w *wave) count(path gpu.Path, flat, again bool) {
+	switch {
+	case path == gpu.LDS:
+		w.counters.addLDS(true, flat && w.gfx9)
+	case path == gpu.Scalar:
+	case w.gfx9:
+		w.counters.addVector(flat)
+	case flat && !again:
+		w.counters.addLDS(false, false)
+	}
+}
+
+// splitBarrier decodes either half of gfx12's barrier.
+func splitBarrier(d *decoder) {
+	if id := d.want(1)[0]; id.kind != integer || uint16(id.value) != 0xffff {
+		d.refuse("a barrier other than the workgroup's")
+	}
+	if d.name == "s_barrier_wait" {
+		d.emit(gpu.Op{Kind: gpu.Barrier, Split: true})
+	} else {
+		d.emit(gpu.Op{Kind: gpu.Arrive})
+	}
+}
+
+// joinBarriers makes one barrier of a signal and its wait, if only arithmetic lies between. That spares the search a state.
+func (k *Kernel) joinBarriers() {
+	entered := make([]bool, len(k.instrs)+1)
+	for i := range k.instrs {
+		if target := k.instrs[i].target; target >= 0 {
+			entered[target] = true
+		}
+	}
+	var signal *instr
+	for i := range k.instrs {
+		switch in := &k.instrs[i]; {
+		case in.kind == gpu.Arrive:
+			signal = in
+		case in.kind == gpu.Barrier && signal != nil && !entered[i]:
+			signal.access, signal = nil, nil
+			in.access = func(_ *wave, op *gpu.Op) bool { return issue(op, &gpu.Op{Kind: gpu.Barrier}) }
+		case entered[i] || in.access != nil || in.target >= 0 || in.ends:
+			signal = nil
+		}
 	}
 }

@@ -13,11 +13,10 @@ type wave struct {
 	// atRest says that the wave has not begun or has ended, so that its packed state is empty.
 	atRest bool
 
-	vector  []uint32 // the lanes of each register that the kernel uses
-	pending []load   // by tag; the last is not free
-	// sinceFlat is one more than the instructions that each vector counter has had since a flat one, or 0.
-	sinceFlat [2]int
-	served    uint64 // the lanes of a flat access that have been to LDS, while the rest have yet to go
+	vector   []uint32 // the lanes of each register that the kernel uses
+	pending  []load   // by tag; the last is not free
+	counters counters
+	served   uint64 // the lanes of a flat access that have been to LDS, while the rest have yet to go
 
 	// scratch is empty until it is touched. Until then its bytes are packedScratch, and zeros after that.
 	scratch       []byte
@@ -36,7 +35,7 @@ type load struct {
 // reset gives the wave to some code, and keeps its memory.
 func (w *wave) reset(c *code) {
 	w.code, w.pc, w.width, w.atRest = c, 0, c.arch.WaveSize, true
-	w.pending, w.sinceFlat, w.served = w.pending[:0], [2]int{}, 0
+	w.pending, w.counters, w.served = w.pending[:0], counters{}, 0
 	w.scratch, w.packedScratch = w.scratch[:0], ""
 	if size := (c.usedVGPRs + c.usedAGPRs) * w.width; size <= cap(w.vector) {
 		w.vector = w.vector[:size]
