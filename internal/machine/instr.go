@@ -43,6 +43,8 @@ type Piece struct {
 	Flags memory.Mask
 	// Postable says that it may leave its counter before it lands.
 	Postable bool
+	// Tear is the size of the aligned block that it lies in.
+	Tear uint8
 
 	first, last int32 // of its chunks
 }

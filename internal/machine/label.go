@@ -6,6 +6,7 @@ import (
 	"github.com/collsim/collsim/internal/digest"
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/memory"
+	"github.com/collsim/collsim/internal/machine/schedule"
 	"github.com/collsim/collsim/sim/engine"
 )
 
@@ -96,7 +97,7 @@ func (m *Machine) Label(s Step) engine.Step {
 			label.Route = routeName(in.Wave.CU.GPU, m.Program.Buffers[in.Pieces[s.Index].Addr.Buffer()].Home)
 		}
 	case Drain:
-		label.Class, label.Site, label.Route = engine.Write, uint32(m.Draining(s).Tag>>32)<<4|uint32(Drain), uint32(s.Of+1)<<1
+		label.Class, label.Site, label.Route = engine.Write, schedule.Site(int(m.Draining(s).Tag>>32)-2, uint8(Drain)), uint32(s.Of+1)<<1
 	case Evict:
 		label.Class = engine.Optional
 	case Flush:
@@ -105,7 +106,7 @@ func (m *Machine) Label(s Step) engine.Step {
 	return label
 }
 
-func site(in *Instr, a Action) uint32 { return uint32(in.Op.Site+2)<<4 | uint32(a) }
+func site(in *Instr, a Action) uint32 { return schedule.Site(in.Op.Site, uint8(a)) }
 
 // routeName is odd, where an HDP's is even.
 func routeName(from int, to gpu.Place) uint32 {

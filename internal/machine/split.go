@@ -67,7 +67,7 @@ func (r *Rules) splitSpans(in *Instr, spans []gpu.Span) {
 			}
 			if i == len(blocks) {
 				blocks, highest = append(blocks, block), max(highest, block)
-				r.addPiece(in, a, &way)
+				r.addPiece(in, a, &way, uint8(tear))
 			}
 			n := min(end, block+tear) - a
 			in.addChunk(&in.Pieces[i], int(a%memory.LineSize), int(n))
@@ -77,7 +77,7 @@ func (r *Rules) splitSpans(in *Instr, spans []gpu.Span) {
 	r.blocks = blocks
 }
 
-func (r *Rules) addPiece(in *Instr, a gpu.Addr, way *route) {
+func (r *Rules) addPiece(in *Instr, a gpu.Addr, way *route, tear uint8) {
 	line, offset := r.Locate(a)
 	if len(in.Pieces) == 0 {
 		in.low, in.high = line, line
@@ -86,7 +86,7 @@ func (r *Rules) addPiece(in *Instr, a gpu.Addr, way *route) {
 	in.Pieces = append(in.Pieces, Piece{})
 	p := &in.Pieces[len(in.Pieces)-1]
 	p.Access, p.Addr, p.Postable, p.first = way.access, a-gpu.Addr(offset), way.postable, -1
-	p.Line = line
+	p.Line, p.Tear = line, tear
 }
 
 func (in *Instr) addChunk(p *Piece, offset, n int) {

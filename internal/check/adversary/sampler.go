@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/run"
 	"github.com/collsim/collsim/internal/machine/schedule"
@@ -18,6 +19,7 @@ type Sample struct {
 	// Fault is why it failed, if it did.
 	Fault machine.Fault
 	Work  int64
+	Races []race.Race
 
 	targets schedule.Targets
 }
@@ -43,6 +45,8 @@ type Sampler struct {
 	Workers int
 	// Watch, if set, gives an observer of the first schedule.
 	Watch func(*machine.Machine) machine.Observer
+	// FindRaces runs the race analysis on every schedule.
+	FindRaces bool
 	// OnProgress is called after each schedule.
 	OnProgress func(schedules int)
 
@@ -52,6 +56,7 @@ type Sampler struct {
 	// Worst is the first with the worst finding, and FoundAfter its number.
 	Worst      Sample
 	FoundAfter int
+	Races      []race.Race
 	// Longest is the steps of the longest schedule that ended. TooLong says that another did not, which ends the sampling.
 	Longest int
 	TooLong bool
@@ -67,8 +72,8 @@ func NewSampler(l *machine.Layout, opts machine.Options, seed uint64) *Sampler {
 
 // Extras is what else to learn from a schedule.
 type Extras struct {
-	learn bool
-	watch func(*machine.Machine) machine.Observer
+	learn, races bool
+	watch        func(*machine.Machine) machine.Observer
 }
 
 // Once runs one schedule on a machine of its own.
@@ -79,10 +84,18 @@ func Once(ctx context.Context, l *machine.Layout, opts machine.Options, p schedu
 	if x.watch != nil {
 		observers = append(observers, x.watch(m))
 	}
+	var detector *race.Detector
+	if x.races {
+		detector = race.New(m)
+		observers = append(observers, detector)
+	}
 	if x.learn {
 		c.targets = &s.targets
 	}
 	s.Result = run.Run(ctx, m, c, run.Options{Observers: observers})
+	if x.races {
+		s.Races = detector.Races()
+	}
 	// Making a machine costs too.
 	const linesPerUnit, leastWork = 256, 32
 	s.Fault, s.Work = m.Fault(), m.Work+leastWork+int64(len(l.Caches)+l.Lines()/linesPerUnit)
@@ -124,7 +137,7 @@ func (s *Sampler) batch(parent context.Context, schedules int, work int64) {
 			defer lock.Unlock()
 			for n, ok := take(); ok; n, ok = take() {
 				policy := s.dealt[n-s.Count]
-				x := Extras{learn: n < schedule.Fixed}
+				x := Extras{learn: n < schedule.Fixed, races: s.FindRaces}
 				if n == 0 {
 					x.watch = s.Watch
 				}
@@ -165,6 +178,7 @@ func (s *Sampler) count(sample *Sample) {
 }
 
 func (s *Sampler) note(sample *Sample, number int) {
+	s.Races = race.Merge(s.Races, sample.Races...)
 	if sample.Finding() > s.Worst.Finding() {
 		s.Worst, s.FoundAfter = *sample, number
 	}

@@ -61,6 +61,3 @@ type Access struct {
 	// Instruction is that of a compiled kernel.
 	Instruction string `json:"instruction,omitempty"`
 }
-
-// Aim is what a schedule should hold back to bring a race about.
-type Aim struct{}

@@ -60,13 +60,13 @@ func (j *Journal) Observe(e *machine.Event) {
 	case machine.Drains:
 		j.add(Event{
 			Kind: Move, Instr: Instr{Actor: names.HDPActor(e.HDP)}, GPU: int(e.HDP), Who: fmt.Sprintf("gpu%d.hdp", e.HDP),
-			Line: e.Line, Mask: e.Mask, Text: "lands " + names.placeIn(names.Address(e.Line), e.Mask),
+			Line: e.Line, Mask: e.Mask, Text: "lands " + names.PlaceIn(names.Address(e.Line), e.Mask),
 		})
 	case machine.Evicts:
 		at := names.Address(e.Line)
 		text := fmt.Sprintf("%s evicts its line of %s", names.Cache(e.Cache), names.Program.Buffers[at.Buffer()].Name)
 		if !e.Mask.Empty() {
-			text += ", writing back " + names.placeIn(at, e.Mask)
+			text += ", writing back " + names.PlaceIn(at, e.Mask)
 		}
 		j.add(names.cacheEvent(e.Cache, e.Line, memory.Whole(), text))
 	}
@@ -129,7 +129,7 @@ func (j *Journal) pass(e *machine.Event) {
 func (l Names) bytesEvent(kind Kind, in *machine.Instr, seq uint32, a *memory.Access, data *memory.Bytes) Event {
 	e, at := l.event(kind, in, seq, ""), l.Address(a.Line)
 	e.Line, e.Mask, e.Data = a.Line, a.Mask, data
-	e.Place, e.Value = l.placeIn(at, a.Mask), l.showIn(at, a.Mask, data)
+	e.Place, e.Value = l.PlaceIn(at, a.Mask), l.showIn(at, a.Mask, data)
 	return e
 }
 

@@ -110,7 +110,8 @@ func (l Names) extent(line gpu.Addr, mask memory.Mask) (from, to int) {
 	return from / elem * elem, min((to+elem-1)/elem*elem, memory.LineSize)
 }
 
-func (l Names) placeIn(line gpu.Addr, mask memory.Mask) string {
+// PlaceIn names some bytes of the line at an address.
+func (l Names) PlaceIn(line gpu.Addr, mask memory.Mask) string {
 	from, to := l.extent(line, mask)
 	return l.place(gpu.Span{Addr: line + gpu.Addr(from), Len: to - from})
 }

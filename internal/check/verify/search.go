@@ -9,6 +9,7 @@ import (
 
 	"github.com/collsim/collsim/internal/check/adversary"
 	"github.com/collsim/collsim/internal/check/proof"
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/run"
@@ -32,6 +33,8 @@ type search struct {
 	worst    finding
 	result   Result
 	diverged bool
+	// aimed counts the races that have had schedules aimed at them, and aimedRuns those schedules.
+	aimed, aimedRuns int
 }
 
 // A finding is a way to a failure: a sampled schedule, or else a path.
@@ -82,6 +85,7 @@ func newSearch(ctx context.Context, p *gpu.Program, opts Options) *search {
 	s.machine.Warms = adversary.Warmth(ctx, s.layout, s.machine)
 	s.sampler = adversary.NewSampler(s.layout, s.machine, opts.Seed)
 	s.sampler.Workers, s.sampler.Watch = opts.Workers, opts.Watch
+	s.sampler.FindRaces = opts.Races != race.Off
 	s.sampler.OnProgress = func(schedules int) { s.report("sampling", schedules, s.result.States) }
 	return s
 }
@@ -109,9 +113,12 @@ func (s *search) sample(schedules int, work int64) {
 		return
 	}
 	s.sampler.Run(s.ctx, schedules, work)
-	s.noteSample(new(s.sampler.Worst), s.sampler.FoundAfter)
-	s.result.Schedules, s.diverged = max(s.sampler.Count, s.sampler.FoundAfter), s.diverged || s.sampler.TooLong
+	s.noteSample(new(s.sampler.Worst), s.sampler.FoundAfter+s.aimedRuns)
+	s.result.Schedules, s.diverged = max(s.sampler.Count, s.sampler.FoundAfter)+s.aimedRuns, s.diverged || s.sampler.TooLong
 	s.result.Costly = s.sampler.Work > costlyWork*int64(s.sampler.Count)
+	if s.opts.Mode != Sample || s.opts.Schedules == 0 { // else the user has said how many to run
+		s.aim()
+	}
 }
 
 func (s *search) exhaust(limits engine.Limits) engine.Stop {
@@ -158,6 +165,9 @@ func (s *search) teach(sys *proof.System) {
 
 func (s *search) conclude() Result {
 	r := s.result
+	if r.Races = s.sampler.Races; s.worst.Finding == engine.Nothing && s.opts.Effort != Glance {
+		s.findTriggers(r.Races)
+	}
 	switch {
 	case s.worst.Finding != engine.Nothing:
 		r.Verdict, r.Limit, r.FoundAfter = verdicts()[s.worst.Finding], "", s.worst.after
@@ -166,6 +176,8 @@ func (s *search) conclude() Result {
 			defer done()
 			r.Failure = t.explain(&s.worst)
 		}
+	case s.opts.Races == race.Fail && len(r.Races) > 0:
+		r.Verdict, r.Limit = Race, ""
 	case r.Exhaustive:
 		r.Verdict = Pass
 	case s.ctx.Err() != nil:

@@ -37,9 +37,34 @@ const (
 type hold struct {
 	actor       int32 // plus one
 	site, route uint32
+	// With delay, site is all steps of one instruction that read or write, and with issue its issue too.
+	delay, issue bool
+}
+
+// Delay is an instruction to hold back: its accesses, or its very issue.
+type Delay struct {
+	Actor int32
+	Site  int
+	Issue bool
+}
+
+// Delaying returns the policy under which one instruction waits for all else, and every other write lands at once.
+func Delaying(d Delay) Policy {
+	return Policy{order: eagerWrites, hold: hold{actor: d.Actor + 1, site: Site(d.Site, 0), delay: true, issue: d.Issue}}
+}
+
+const actionBits = 4
+
+// Site names the steps of one action on an instruction of the code, for Step.Site.
+func Site(instruction int, action uint8) uint32 {
+	return uint32(instruction+2)<<actionBits | uint32(action)
 }
 
 func (h hold) matches(s *Step) bool {
+	if h.delay { // a write in an HDP is the HDP's step, and has a route that is even
+		inHDP := s.Route != 0 && s.Route%2 == 0
+		return s.Site>>actionBits == h.site>>actionBits && (inHDP || h.actor == s.Actor+1 && (h.issue || s.Class != Control))
+	}
 	return h != hold{} && (h.actor == 0 || h.actor == s.Actor+1) && (h.site == 0 || h.site == s.Site) &&
 		(h.route == 0 || h.route == s.Route && s.Class == Write)
 }
