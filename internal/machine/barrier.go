@@ -27,7 +27,7 @@ func (m *Machine) gathered(w *Wave) bool {
 // Late reports whether a wave keeps its barrier from opening.
 func (m *Machine) Late(w *Wave) bool {
 	a := &m.actors[w.Actor]
-	return a.next != nil && a.barrier != Arrived && (a.next.Op.Kind != gpu.Barrier || a.next.Op.Split || a.barrier == Released)
+	return a.next != nil && a.barrier != Arrived && (a.queued || a.next.Op.Kind != gpu.Barrier || a.next.Op.Split || a.barrier == Released)
 }
 
 // leader returns the first wave that waits at a barrier, whose step opens it.

@@ -135,8 +135,9 @@ func (r *runner) untilStuck(ctx context.Context) (stuckAt int) {
 		if idle++; now.settled() != last.settled() {
 			idle = 0
 		}
-		if idle%evictEvery == evictEvery-1 && !r.NoEvictions {
-			r.evict() // a spin that counts its turns is never seen to be stuck
+		// A spin that counts its turns is never seen to be stuck. A clock helps it on; a search must not hide that it needs to.
+		if idle%evictEvery == evictEvery-1 && r.Patience > 0 && r.evict() {
+			continue
 		}
 		if last = now; still == stillRounds || !r.spins.wakeAll(idle > 0) {
 			r.Ending = Hung
