@@ -51,6 +51,8 @@ type Result struct {
 	Reduced bool
 	// Failure sums up what went wrong. It is empty unless the verdict is a failure.
 	Failure string
+	// Races sums up each race in a line. They can stand beside a Pass, unless explore.races is fail.
+	Races []string
 	// Latency is nil if the timed run does not finish. The no_latency field of JSON then says why.
 	Latency *Latency
 	// JSON is the whole report, as `collsim run --format json` prints it.
@@ -72,6 +74,11 @@ func newResult(r *runner.Result) (*Result, error) {
 	out := &Result{Verdict: Verdict(slices.Index(verdicts(), r.Verdict)), Exhaustive: r.Exhaustive, Reduced: r.Reduced, JSON: text.Bytes()}
 	if r.Failure != nil {
 		out.Failure = r.Failure.Summary
+	} else if r.Verdict == verify.Race {
+		out.Failure = runner.RaceSummary(r.Races)
+	}
+	for i := range r.Races {
+		out.Races = append(out.Races, runner.RaceSummary(r.Races[i:i+1]))
 	}
 	if r.Latency != nil {
 		out.Latency = &Latency{Microseconds: r.Latency.US, Calibrated: r.Latency.Calibrated}

@@ -61,7 +61,6 @@ func newBench() *cobra.Command {
 		},
 	}
 	input.add(cmd)
-	input.addStrict(cmd)
 	input.addCase(cmd)
 	format.add(cmd)
 	flags.add(cmd)

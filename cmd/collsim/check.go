@@ -29,13 +29,13 @@ func newCheck() *cobra.Command {
 		Use:   "check PATH...",
 		Short: "Run every case, and compare each verdict with its expect",
 		Long: `Run each scenario and then each of its cases, and compare the verdicts with expect,
-and the latencies with any max_latency_us. Under GitHub Actions, what differs is annotated.
+and the latencies with any max_latency_us. Under GitHub Actions, what differs is annotated, and so are races.
 
 A PATH is a file, a folder to search for YAML files, - for standard input, or a name from ` + "`collsim list`" + `.
 
 Exit status: 0 all as expected, 1 a verdict differs or a latency is over its bound, 2 bad input,
 3 none differs, but a search or a bounded timed run did not finish.`,
-		Example: `  collsim check scenarios/ --quiet --junit collsim.xml
+		Example: `  collsim check scenarios/ --strict --quiet --junit collsim.xml
   collsim check post-send-fence --set explore.seed=7`,
 		Args: withUsage(cobra.MinimumNArgs(1)),
 		RunE: f.run,

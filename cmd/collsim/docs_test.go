@@ -50,7 +50,7 @@ type shownCommand struct {
 var (
 	isCollsim      = regexp.MustCompile(`^(?:go run \./cmd/|\./)?collsim `)
 	notRun         = regexp.MustCompile(`<!-- not run: (.+?) -->`)
-	verdictComment = regexp.MustCompile(`\s# (pass|wrong-data|hang|stall|inconclusive|unchecked)\b`)
+	verdictComment = regexp.MustCompile(`\s# (pass|wrong-data|hang|stall|race|inconclusive|unchecked)\b`)
 	namedFile      = regexp.MustCompile("`([\\w.-]+\\.(?:yaml|hip|xml))`:$")
 	mentionedFile  = regexp.MustCompile(`[\w-]+\.(?:yaml|hip|xml)\b`)
 	figures        = regexp.MustCompile(` *\d[\d.,]*`)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/atomicfile"
+	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
@@ -26,7 +27,7 @@ func newReplay() *cobra.Command {
 If the steps no longer fit this collsim's rules, they guide a new search. If that finds no failure,
 the story is shown as it was saved.
 
-Exit status: 0 the failure is gone, 1 wrong-data, hang or stall, 2 the file is bad, 3 inconclusive.`,
+Exit status: 0 the failure is gone, 1 wrong-data, hang, stall or race, 2 the file is bad, 3 inconclusive.`,
 		Example: `  collsim run allreduce --case "cheap fence" --save bug.json
   collsim replay bug.json`,
 		Args: withUsage(cobra.ExactArgs(1)),
@@ -94,6 +95,10 @@ func save(cmd *cobra.Command, path string, file *scenario.File, sets []string, r
 	if err := atomicfile.Write(path, data); err != nil {
 		return err
 	}
-	note(cmd, "saved the failing schedule in %s, for `collsim replay`", path)
+	what := "the failing schedule"
+	if r.Verdict == verify.Race {
+		what = "the scenario with its race"
+	}
+	note(cmd, "saved %s in %s, for `collsim replay`", what, path)
 	return nil
 }

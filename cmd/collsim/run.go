@@ -24,7 +24,7 @@ func newRun() *cobra.Command {
 		Short: "Give one verdict and one latency estimate",
 		Long: "Search a scenario's schedules for a failure, and time it.\n\n" + scenarioHelp + `
 
-Exit status: 0 pass or unchecked, 1 wrong-data, hang or stall, 2 bad input, 3 inconclusive.`,
+Exit status: 0 pass or unchecked, 1 wrong-data, hang, stall or race, 2 bad input, 3 inconclusive.`,
 		Example: `  collsim run allreduce --set topology=mi300x --set collective.protocol=ll
   collsim run one-wave-fence --case "fix: release and acquire"
   collsim run one-wave-fence --html report.html

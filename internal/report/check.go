@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/job/runner"
 )
@@ -50,11 +51,15 @@ func (p Printer) Check(results []*runner.Result, quiet bool) error {
 			if quiet {
 				file = slices.DeleteFunc(file, (*runner.Result).OK)
 			}
+			width := len("pass (exhaustive)")
+			for _, r := range file {
+				width = max(width, len(checkedVerdict(r)))
+			}
 			for i, r := range file {
 				if i == 0 {
 					pg.line(pg.paint(bold, plain(r.Scenario.File)))
 				}
-				pg.checkedCase(r)
+				pg.checkedCase(r, width)
 			}
 		}
 		pg.tally(results)
@@ -80,7 +85,7 @@ func byFile(results []*runner.Result) [][]*runner.Result {
 func mismatch(r *runner.Result) string {
 	var clauses []string
 	if expect := r.Scenario.Expect; !expect.Allows(r.Verdict) {
-		clauses = append(clauses, fmt.Sprintf("expected %s, got %s", strings.Join(expect.List(), " or "), r.Verdict))
+		clauses = append(clauses, fmt.Sprintf("expected %s, got %s", strings.Join(expect.List(), " or "), verdictText(r)))
 	}
 	if r.TooSlow() || r.BoundUnknown() {
 		clauses = append(clauses, againstBound(r))
@@ -110,7 +115,7 @@ func account(r *runner.Result) string {
 	if !r.OK() {
 		pg.line(mismatch(r))
 	}
-	pg.field("verdict", r.Verdict.String()+": "+coverage(r), limit(r), instance(r.Instance))
+	pg.field("verdict", verdictText(r)+": "+coverage(r), limit(r), instance(r.Instance), unlooked(r))
 	if r.OK() && r.Scenario.MaxLatency > 0 {
 		pg.line(againstBound(r))
 	} else if r.Latency == nil && r.Scenario.MaxLatency == 0 {
@@ -119,6 +124,9 @@ func account(r *runner.Result) string {
 	pg.notes(&r.Resolved)
 	if !r.OK() && r.Failure != nil {
 		pg.story(r.Failure)
+	}
+	if !expectedFailure(r) {
+		pg.races(r)
 	}
 	return pg.text.String()
 }
@@ -135,7 +143,17 @@ func (pg *page) recap(results []*runner.Result) {
 	}
 }
 
-func (pg *page) checkedCase(r *runner.Result) {
+func checkedVerdict(r *runner.Result) string {
+	word := r.Verdict.String()
+	if r.Verdict == verify.Pass && r.Exhaustive {
+		word += " (exhaustive)"
+	} else if r.Verdict == verify.Pass {
+		word += " (sampled)"
+	}
+	return withRaces(word, r.Verdict, r.Races)
+}
+
+func (pg *page) checkedCase(r *runner.Result, width int) {
 	const indent = "          "
 	mark, colour := "ok  ", green
 	if !r.OK() {
@@ -144,30 +162,38 @@ func (pg *page) checkedCase(r *runner.Result) {
 			mark, colour = "?   ", yellow
 		}
 	}
-	verdict := r.Verdict.String()
-	if r.Verdict == verify.Pass && r.Exhaustive {
-		verdict += " (exhaustive)"
-	} else if r.Verdict == verify.Pass {
-		verdict += " (sampled)"
-	}
-	pg.line(fmt.Sprintf("  %s  %-17s  %s", pg.paint(colour, mark), verdict, plain(caseName(r))))
+	pg.line(fmt.Sprintf("  %s  %-*s  %s", pg.paint(colour, mark), width, checkedVerdict(r), plain(caseName(r))))
 	for _, warning := range r.Warnings {
 		pg.line(indent + "warning: " + plain(warning))
 	}
 	if r.Scenario.MaxLatency > 0 {
 		pg.line(indent + againstBound(r))
 	}
-	if r.Scenario.Expect.Allows(r.Verdict) {
-		return
+	var details []string
+	if !r.Scenario.Expect.Allows(r.Verdict) {
+		details = unexpected(r)
 	}
-	pg.line(indent + "expected " + strings.Join(r.Scenario.Expect.List(), " or "))
-	why := cmp.Or(limit(r), coverage(r))
+	if r.Failure == nil && !expectedFailure(r) {
+		details = append(details, raceLines(r.Races)...)
+	}
+	for _, detail := range details {
+		for _, text := range wrap(detail, pageWidth-len(indent)) {
+			pg.line(indent + text)
+		}
+	}
+}
+
+// unexpected says what a case should have given, and why it did not.
+func unexpected(r *runner.Result) []string {
+	names := r.Scenario.Expect.List()
+	expected := "expected " + strings.Join(names, " or ")
+	if slices.Contains(names, verify.Race.String()) && r.Scenario.Explore.Races != race.Fail {
+		expected += "; race is a verdict only with --strict or explore.races: fail"
+	}
 	if r.Failure != nil {
-		why = r.Failure.Summary
+		return []string{expected, r.Failure.Summary}
 	}
-	for _, text := range wrap(why, pageWidth-len(indent)) {
-		pg.line(indent + text)
-	}
+	return []string{expected, cmp.Or(limit(r), coverage(r))}
 }
 
 func (pg *page) tally(results []*runner.Result) {
@@ -183,11 +209,17 @@ func (pg *page) tally(results []*runner.Result) {
 		pg.line("")
 	}
 	pg.line(pg.paint(colour, text))
-	reduced := 0
+	racy, off, reduced := 0, 0, 0
 	for _, r := range results {
-		if r.Reduced {
-			reduced++
-		}
+		racy += bit(len(r.Races) > 0 && !r.Verdict.Failed())
+		off += bit(unlooked(r) != "")
+		reduced += bit(r.Reduced)
+	}
+	if racy > 0 {
+		pg.line(pg.paint(yellow, count(racy, "case")+" with races, which --strict makes a failure"))
+	}
+	if off > 0 {
+		pg.line(count(off, "case") + " passed, but " + notLookedFor)
 	}
 	if reduced > 0 {
 		pg.line(count(reduced, "case") + " searched on a reduced instance")

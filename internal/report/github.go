@@ -7,9 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
 )
 
@@ -20,15 +24,95 @@ type GitHub struct {
 	Workspace string
 }
 
-// Check annotates each case that is not as expected.
+// Check annotates each case that is not as expected, and both lines of each race that is not part of an expected failure.
 func (g GitHub) Check(results []*runner.Result) error {
-	var errs []error
+	var all []annotation
 	for _, r := range results {
 		if !r.OK() {
-			errs = append(errs, g.annotate(r.Scenario.Pos, title(r.Scenario), strings.TrimSpace(account(r))))
+			all = append(all, annotation{asError, r.Scenario.Pos, title(r.Scenario), strings.TrimSpace(account(r))})
+		}
+		if expectedFailure(r) {
+			continue
+		}
+		for i := range r.Races {
+			for _, a := range g.race(r, &r.Races[i]) {
+				// The cases of a file share their source, and GitHub shows only the first few annotations.
+				if !slices.ContainsFunc(all, a.repeats) {
+					all = append(all, a)
+				}
+			}
 		}
 	}
+	var errs []error
+	for _, a := range all {
+		errs = append(errs, g.annotate(a))
+	}
 	return errors.Join(errs...)
+}
+
+// level is the workflow command of an annotation.
+type level string
+
+const (
+	asWarning level = "warning"
+	asError   level = "error"
+)
+
+type annotation struct {
+	level            level
+	pos              diag.Pos
+	heading, message string
+}
+
+func (a annotation) repeats(b annotation) bool {
+	return a.level == b.level && a.pos == b.pos && a.heading == b.heading
+}
+
+// race returns an annotation for each access. One with no line in a file, such as a protocol's, goes on the case.
+func (g GitHub) race(r *runner.Result, x *race.Race) (both [2]annotation) {
+	var pg page
+	pg.line(title(r.Scenario))
+	pg.race(x)
+	for i, side := range []race.Access{x.First, x.Second} {
+		both[i] = annotation{asWarning, r.Scenario.Pos, plain(runner.RaceSummary([]race.Race{*x})), strings.TrimSpace(pg.text.String())}
+		if r.Scenario.Explore.Races == race.Fail {
+			both[i].level = asError
+		}
+		if pos, found := g.locate(r.Scenario, side.Source); found {
+			both[i].pos = pos
+		}
+	}
+	return both
+}
+
+// locate finds the file of a "file:line". A compiler names files from the folder of the kernel's source.
+func (g GitHub) locate(s *scenario.Scenario, source string) (_ diag.Pos, found bool) {
+	colon := strings.LastIndexByte(source, ':')
+	line, err := strconv.Atoi(source[colon+1:])
+	if colon < 0 || err != nil {
+		return diag.Pos{}, false
+	}
+	name := source[:colon]
+	var files []string
+	if s.Program != nil && name != s.File && !filepath.IsAbs(name) {
+		for _, k := range s.Program.Kernels {
+			file := k.File.Value
+			if k.File.Pos.File == s.File && !filepath.IsAbs(file) { // a path of --set starts at the working directory
+				file = filepath.Join(filepath.Dir(s.File), file)
+			}
+			if k.File.Value != "" && filepath.Base(file) == name {
+				files = slices.Insert(files, 0, file)
+			} else if k.File.Value != "" {
+				files = append(files, filepath.Join(filepath.Dir(file), name))
+			}
+		}
+	}
+	for _, file := range append(files, name) {
+		if g.path(file) != "" {
+			return diag.Pos{File: file, Line: line}, true
+		}
+	}
+	return diag.Pos{}, false
 }
 
 // BadInput annotates one fault in the input.
@@ -37,18 +121,18 @@ func (g GitHub) BadInput(err error) error {
 	if e := (*diag.Error)(nil); errors.As(err, &e) {
 		pos = e.Pos
 	}
-	return g.annotate(pos, "collsim: bad input", err.Error())
+	return g.annotate(annotation{asError, pos, "collsim: bad input", err.Error()})
 }
 
-func (g GitHub) annotate(pos diag.Pos, heading, message string) error {
+func (g GitHub) annotate(a annotation) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	separators := strings.NewReplacer(":", "%3A", ",", "%2C")
 	property := func(text string) string { return separators.Replace(data.Replace(text)) }
 	where := ""
-	if file := g.path(pos.File); file != "" {
-		where = fmt.Sprintf("file=%s,line=%d,", property(file), max(pos.Line, 1))
+	if file := g.path(a.pos.File); file != "" {
+		where = fmt.Sprintf("file=%s,line=%d,", property(file), max(a.pos.Line, 1))
 	}
-	_, err := fmt.Fprintf(g.Out, "::error %stitle=%s::%s\n", where, property(Defuse(heading, Text)), data.Replace(Defuse(message, Text)))
+	_, err := fmt.Fprintf(g.Out, "::%s %stitle=%s::%s\n", a.level, where, property(Defuse(a.heading, Text)), data.Replace(Defuse(a.message, Text)))
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/clock/timing"
 	"github.com/collsim/collsim/internal/job/runner"
@@ -32,10 +33,14 @@ func writeHTML(w io.Writer, name string, view any) error {
 // badge is a verdict as a word, a sign and a colour, so that none of them is needed alone.
 type badge struct{ Word, Sign, Class string }
 
-func badgeOf(verdict string) badge {
-	switch v := slices.Index(verify.Pass.Names(), verdict); {
-	case v < 0:
+func badgeOf(verdict string, races []race.Race) badge {
+	v := slices.Index(verify.Pass.Names(), verdict)
+	if v < 0 {
 		return badge{verdict, "∅", "none"}
+	}
+	switch verdict = withRaces(verdict, verify.Verdict(v), races); {
+	case verify.Verdict(v) == verify.Pass && len(races) > 0:
+		return badge{verdict, "!", "unsure"}
 	case verify.Verdict(v) == verify.Pass:
 		return badge{verdict, "✓", "good"}
 	case verify.Verdict(v).Failed():
@@ -115,6 +120,7 @@ type runView struct {
 	Latency                                *latencyView
 	NoLatency, FailureHeading              string
 	Failure                                *failureView
+	Races                                  *racesView
 	Timeline                               *timelineView
 	Observed                               []string
 	Outcomes                               [][]int64
@@ -129,14 +135,14 @@ func newRunView(r *runner.Result) runView {
 	_, subtitle, _ := strings.Cut(heading.text.String(), "\n")
 	v := runView{
 		Title: title(r.Scenario), Subtitle: strings.TrimSpace(subtitle), Description: r.Scenario.Description,
-		Coverage: coverage(r), Badge: badgeOf(r.Verdict.String()), Latency: newLatencyView(newResultJSON(r).Latency),
+		Coverage: coverage(r), Badge: badgeOf(r.Verdict.String(), r.Races), Latency: newLatencyView(newResultJSON(r).Latency),
 		Failure: newFailureView(r.Failure), Timeline: newTimelineView(r.Timeline), Observed: r.Observed, Outcomes: r.Outcomes,
-		NoLatency: r.NoLatency.Text(), FailureHeading: "The failing schedule",
+		NoLatency: r.NoLatency.Text(), FailureHeading: "The failing schedule", Races: newRacesView(r.Verdict, r.Races),
 	}
 	if r.Trial != nil && r.Trial.Decided {
 		v.Facts.add("coverage", instance(r.Trial.Instance))
 	} else if r.Verdict != verify.Unchecked {
-		v.Facts.add("coverage", limit(r), instance(r.Instance))
+		v.Facts.add("coverage", limit(r), instance(r.Instance), unlooked(r))
 	}
 	v.Facts.addText(func(pg *page) {
 		pg.stages(r)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/job/runner"
 )
 
@@ -38,6 +39,7 @@ type pointView struct {
 	Facts, Settings facts
 	Latency         *latencyView
 	Failure         *failureView
+	Races           *racesView
 }
 
 // SweepHTML writes a sweep as one page that works offline: a grid of verdicts, each opening its details, and a latency chart.
@@ -50,8 +52,8 @@ func SweepHTML(w io.Writer, s *Sweep) error {
 			longest = max(longest, p.Latency.US)
 			v.Uncalibrated += bit(!p.Latency.Calibrated)
 		}
-		if counts[p.Verdict]++; counts[p.Verdict] == 1 {
-			verdicts = append(verdicts, p.Verdict)
+		if counts[p.outcome()]++; counts[p.outcome()] == 1 {
+			verdicts = append(verdicts, p.outcome())
 		}
 	}
 	for i, fastest := range s.Fastest() {
@@ -108,7 +110,8 @@ func (v *sweepView) layOut(s *Sweep) {
 }
 
 func newPointView(p *Point) *pointView {
-	v := &pointView{Name: p.Set.String(), Brief: p.Coverage(), Badge: badgeOf(p.Verdict), Safe: p.Safe(), Latency: newLatencyView(p.Latency)}
+	v := &pointView{Name: p.Set.String(), Brief: p.Coverage(), Badge: badgeOf(p.Verdict, p.Races), Safe: p.Safe(), Latency: newLatencyView(p.Latency)}
+	v.Races = newRacesView(p.verdict(), p.Races)
 	values := make([]string, len(p.Set))
 	for i, a := range p.Set {
 		values[i] = a.Text()
@@ -122,6 +125,9 @@ func newPointView(p *Point) *pointView {
 	v.Facts.add("reason", p.Error)
 	if s := p.Search; s != nil {
 		v.Facts.add("coverage", pointCoverage(p), s.Limit, instance(runner.Instance{Reduced: s.Reduced, Shape: s.Shape}))
+		if p.Safe() && s.RacesOff {
+			v.Facts.add("races", notLookedFor)
+		}
 		if p.Safe() && s.Reduced {
 			v.Brief += ", reduced"
 		}
@@ -132,6 +138,8 @@ func newPointView(p *Point) *pointView {
 	case p.WithoutHypothesis != "":
 		v.Brief = "without the hypothesis: " + p.WithoutHypothesis
 		v.Facts.add("without the hypothesis", p.WithoutHypothesis)
+	case p.verdict() == verify.Race:
+		v.Brief = kindCounts(p.Races)
 	}
 	var depends []string
 	for _, a := range p.Assumptions {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/sim/proto"
@@ -19,6 +20,7 @@ type resultJSON struct {
 	Saved       *savedJSON         `json:"saved,omitempty"`
 	Search      *searchJSON        `json:"search,omitempty"`
 	Failure     *failureJSON       `json:"failure,omitempty"`
+	Races       []race.Race        `json:"races,omitzero"`
 	DependsOn   []string           `json:"depends_on,omitzero"`
 	Assumptions []assumptionJSON   `json:"assumptions,omitempty"`
 	Outcomes    []map[string]int64 `json:"outcomes,omitempty"`
@@ -37,6 +39,8 @@ type searchJSON struct {
 	Shape      string      `json:"shape,omitempty"`
 	Limit      string      `json:"limit,omitempty"`
 	Stages     []stageJSON `json:"stages,omitempty"`
+	// RacesOff tells an empty list of races from one that was looked for.
+	RacesOff bool `json:"races_off,omitempty"`
 }
 
 type stageJSON struct {
@@ -97,7 +101,8 @@ func newResolvedJSON(r *runner.Resolved) resolvedJSON {
 func newResultJSON(r *runner.Result) resultJSON {
 	out := resultJSON{Version: version, Verdict: r.Verdict.String(), resolvedJSON: newResolvedJSON(&r.Resolved)}
 	if r.Verdict != verify.Unchecked {
-		out.Search = &searchJSON{r.Exhaustive, r.Reduced, r.Schedules, r.States, r.Shape, r.Limit, nil}
+		out.Search = &searchJSON{r.Exhaustive, r.Reduced, r.Schedules, r.States, r.Shape, r.Limit, nil, r.Scenario.Explore.Races == race.Off}
+		out.Races = append([]race.Race{}, r.Races...)
 		for _, s := range r.Stages {
 			out.Search.Stages = append(out.Search.Stages, stageJSON{s.Text, s.Exhaustive, s.Schedules, s.States})
 		}

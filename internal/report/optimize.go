@@ -67,6 +67,12 @@ func jsonWord(word string) string {
 
 func cautions(r *optimize.Result) []string {
 	var all, weaker []string
+	if n := len(r.Best.Races); n > 0 {
+		all = append(all, fmt.Sprintf("It has %s, where the scenario as given has %d. With --strict, only a candidate with none can win.",
+			count(n, "race"), len(r.Given.Races)))
+	} else if unlooked(r.Best) != "" {
+		all = append(all, "It may have races: they were not looked for, as explore.races is off.")
+	}
 	for _, c := range r.Policies {
 		if c.Weaker {
 			weaker = append(weaker, fmt.Sprintf("%s is %s, not %s", c.Key, c.Value, c.Shipped))
@@ -94,23 +100,24 @@ func (pg *page) nothingPasses(r *optimize.Result) {
 	} else if r.CutShort {
 		pg.field("", "the search was cut short")
 	}
-	pg.labelled("as given", r.Given.Verdict.String()+"  "+coverage(r.Given))
+	pg.labelled("as given", verdictText(r.Given)+"  "+coverage(r.Given))
 	if r.Given.Failure != nil {
 		pg.story(r.Given.Failure)
 	}
+	pg.races(r.Given)
 }
 
 // against compares the winner's time with another's.
 func against(best, other *runner.Result, name string) string {
 	if best.Latency == nil || other.Latency == nil {
-		return fmt.Sprintf("%s: %s", name, other.Verdict)
+		return fmt.Sprintf("%s: %s", name, verdictText(other))
 	}
 	saved := other.Latency.US - best.Latency.US
 	change := fmt.Sprintf("saves %.2f us (%.1f%%)", saved, 100*saved/other.Latency.US)
 	if saved < 0 {
 		change = fmt.Sprintf("costs %.2f us (%.1f%%)", -saved, -100*saved/other.Latency.US)
 	}
-	return fmt.Sprintf("%s against %s (%s, %.2f us)", change, name, other.Verdict, other.Latency.US)
+	return fmt.Sprintf("%s against %s (%s, %.2f us)", change, name, verdictText(other), other.Latency.US)
 }
 
 func (pg *page) winner(r *optimize.Result) {
@@ -130,7 +137,7 @@ func (pg *page) winner(r *optimize.Result) {
 	default:
 		pg.field("best", "weaker in "+count(len(r.Diff), "line"))
 	}
-	pg.labelled("verdict", pg.paint(green, r.Best.Verdict.String())+"  "+coverage(r.Best))
+	pg.labelled("verdict", pg.paint(resultStyle(r.Best.Verdict, r.Best.Races), verdictText(r.Best))+"  "+coverage(r.Best))
 	pg.field("", instance(r.Best.Instance))
 	pg.latency(r.Best)
 	if r.Shipped != nil {
@@ -152,4 +159,5 @@ func (pg *page) winner(r *optimize.Result) {
 			pg.line(pg.paint(green, "+ "+plain(d.New)))
 		}
 	}
+	pg.races(r.Best)
 }

@@ -2,8 +2,10 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -43,7 +45,10 @@ func InvalidPoint(reason string, set Set) Point {
 // Safe reports whether the verdict is a pass.
 func (p *Point) Safe() bool { return p.Verdict == verify.Pass.String() }
 
-// Failed reports whether some schedule went wrong.
+// racy reports whether the point passes with races.
+func (p *Point) racy() bool { return p.Safe() && len(p.Races) > 0 }
+
+// Failed reports whether some schedule went wrong, or a race counts as that.
 func (p *Point) Failed() bool { return p.verdict().Failed() }
 
 // verdict is Unchecked for an invalid point.
@@ -85,6 +90,8 @@ func (p *Point) RestsOn() string {
 			prefix = "fails without the hypothesis too: "
 		}
 		return prefix + p.Failure.Summary
+	case p.racy() || p.verdict() == verify.Race:
+		return runner.RaceSummary(p.Races)
 	case p.Search != nil && !p.Safe():
 		return p.Search.Limit
 	}
@@ -242,24 +249,45 @@ func (p *Point) Group() string {
 	return slices.DeleteFunc(slices.Clone(p.Set), func(a Assignment) bool { return isChoice(a.Key) }).String()
 }
 
-// Fastest says for each point whether it passes and no passing point of its group takes less time.
-// If no policy or parameter is varied, the whole sweep is one group.
+// Fastest says for each point whether it passes and no passing point of its group takes less time. A pass with races
+// counts only in a group that has no other. If no policy or parameter is varied, the whole sweep is one group.
 func (s *Sweep) Fastest() []bool {
-	groups, least := make([]string, len(s.Points)), map[string]float64{}
+	order := func(a, b *Point) int {
+		return cmp.Or(cmp.Compare(bit(a.racy()), bit(b.racy())), cmp.Compare(a.time(), b.time()))
+	}
+	groups, best := make([]string, len(s.Points)), map[string]*Point{}
 	grouped := slices.ContainsFunc(s.Keys, isChoice)
 	for i := range s.Points {
 		p := &s.Points[i]
 		if grouped {
 			groups[i] = p.Group()
 		}
-		if us, known := least[groups[i]]; p.Safe() && p.Latency != nil && (!known || p.Latency.US < us) {
-			least[groups[i]] = p.Latency.US
+		if known := best[groups[i]]; p.Safe() && (known == nil || order(p, known) < 0) {
+			best[groups[i]] = p
 		}
 	}
 	marks := make([]bool, len(s.Points))
 	for i := range s.Points {
 		p := &s.Points[i]
-		marks[i] = p.Safe() && p.Latency != nil && p.Latency.US == least[groups[i]]
+		marks[i] = p.Safe() && p.Latency != nil && order(p, best[groups[i]]) == 0
 	}
 	return marks
 }
+
+// time is infinite for a point with no latency.
+func (p *Point) time() float64 {
+	if p.Latency == nil {
+		return math.Inf(1)
+	}
+	return p.Latency.US
+}
+
+// outcome is the word under which a tally counts the point.
+func (p *Point) outcome() string {
+	if p.racy() {
+		return racyPass
+	}
+	return p.Verdict
+}
+
+const racyPass = "pass with races"

@@ -24,6 +24,9 @@ const storedHeading = "The story as it was saved"
 func (p Printer) Replay(r *runner.Replayed) error {
 	out := newResultJSON(r.Result)
 	out.Replayed = true
+	if fitted(r) && len(r.Races) == 0 {
+		out.Races = nil // no search ran
+	}
 	if text := fate(r); text != "" {
 		out.Saved = &savedJSON{r.Saved.Verdict.String(), r.Guided, r.Gone(), text, r.Saved.Story}
 	}
@@ -53,7 +56,7 @@ func ReplayHTML(w io.Writer, r *runner.Replayed) error {
 func fitted(r *runner.Replayed) bool { return !r.Guided && r.Verdict.Failed() }
 
 func replayBasis(r *runner.Replayed) string {
-	if fitted(r) {
+	if fitted(r) && r.Verdict != verify.Race {
 		return "replayed from a saved schedule"
 	}
 	return coverage(r.Result)
@@ -61,7 +64,7 @@ func replayBasis(r *runner.Replayed) string {
 
 // storedFailure returns the saved story, where there is none of today to tell.
 func storedFailure(r *runner.Replayed) *verify.Failure {
-	if r.Failure != nil || r.Saved.Story == nil {
+	if r.Failure != nil || fitted(r) || r.Saved.Story == nil {
 		return nil
 	}
 	return &verify.Failure{Story: *r.Saved.Story}
@@ -69,7 +72,10 @@ func storedFailure(r *runner.Replayed) *verify.Failure {
 
 // fate says what became of the saved failure. It is empty if the steps still lead there.
 func fate(r *runner.Replayed) string {
-	const guided = "The saved steps no longer fit, so they were followed as a guide and the search was made again. "
+	guided, unseen := "The saved steps no longer fit, so they were followed as a guide and the search was made again. ", "The saved steps were not seen to fail"
+	if r.Saved.Verdict == verify.Race {
+		guided, unseen = "A race has no saved steps, so the search was made again. ", "No race was seen"
+	}
 	var text string
 	switch was := r.Saved.Verdict; {
 	case fitted(r):
@@ -83,7 +89,7 @@ func fate(r *runner.Replayed) string {
 	case r.Gone():
 		text = guided + fmt.Sprintf("The saved failure (%s) is gone, as far as a sampled search can tell.", was)
 	default:
-		text = fmt.Sprintf("The saved steps were not seen to fail, and the search was cut short, so the saved failure (%s) may still be there.", was)
+		text = unseen + fmt.Sprintf(", and the search was cut short, so the saved failure (%s) may still be there.", was)
 	}
 	if r.Saved.Story == nil {
 		text += " The file holds no story to show: version 1 stores none."

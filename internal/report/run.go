@@ -20,11 +20,11 @@ func (p Printer) Run(r *runner.Result) error {
 // result tells a run. A replay may have something to say of its saved schedule.
 func (pg *page) result(r *runner.Result, basis, replay string) {
 	pg.heading(&r.Resolved)
-	pg.labelled("verdict", pg.paint(verdictStyle(r.Verdict), r.Verdict.String())+"  "+basis)
+	pg.labelled("verdict", pg.paint(resultStyle(r.Verdict, r.Races), verdictText(r))+"  "+basis)
 	if r.Trial != nil && r.Trial.Decided {
 		pg.field("", instance(r.Trial.Instance))
 	} else if r.Verdict != verify.Unchecked {
-		pg.field("", limit(r), instance(r.Instance))
+		pg.field("", limit(r), instance(r.Instance), unlooked(r))
 	}
 	pg.field("replay", replay)
 	pg.stages(r)
@@ -35,6 +35,7 @@ func (pg *page) result(r *runner.Result, basis, replay string) {
 	if r.Failure != nil {
 		pg.story(r.Failure)
 	}
+	pg.races(r)
 	if len(r.Observed) > 0 && len(r.Outcomes) > 0 {
 		pg.outcomes(r)
 	}
@@ -110,6 +111,10 @@ func coverage(r *runner.Result) string {
 		return "explore.mode is off, so no schedule was tried"
 	case r.Trial != nil && r.Trial.Decided:
 		return "found in one plain run with " + dataName(r)
+	case r.Verdict == verify.Race && r.Exhaustive:
+		return "no schedule goes wrong, in " + count(r.States, "state") + ", but the instructions have " + count(len(r.Races), "race")
+	case r.Verdict == verify.Race:
+		return "nothing went wrong in " + count(r.Schedules, "sampled schedule") + ", but the instructions have " + count(len(r.Races), "race")
 	case r.Verdict.Failed() && done == "":
 		return "found at once"
 	case r.Verdict.Failed():

@@ -48,6 +48,7 @@ func (s *Sweep) cells() [][]string {
 		if coverage := p.Coverage(); coverage != "" {
 			verdict += " (" + coverage + ")"
 		}
+		verdict = withRaces(verdict, p.verdict(), p.Races)
 		if p.Latency != nil {
 			if latency = fmt.Sprintf("%.2f us", p.Latency.US); !p.Latency.Calibrated {
 				latency = "~" + latency
@@ -72,10 +73,10 @@ func (s *Sweep) cells() [][]string {
 func (s *Sweep) legend() []string {
 	counts := map[string]int{}
 	for i := range s.Points {
-		counts[s.Points[i].Verdict]++
+		counts[s.Points[i].outcome()]++
 	}
 	tally := count(len(s.Points), "point")
-	for _, verdict := range []string{"pass", "wrong-data", "hang", "stall", "inconclusive", "unchecked", "invalid"} {
+	for _, verdict := range []string{"pass", racyPass, "wrong-data", "hang", "stall", "race", "inconclusive", "unchecked", "invalid"} {
 		if counts[verdict] > 0 {
 			tally += fmt.Sprintf(", %d %s", counts[verdict], verdict)
 		}
@@ -93,6 +94,9 @@ func (s *Sweep) legend() []string {
 		}
 	}
 	explain(fastest+".", func(p Point) bool { return p.Safe() && p.Latency != nil })
+	explain("A pass with races has accesses that its instructions do not order. It gets the mark only if no row beside it passes without.",
+		func(p Point) bool { return p.racy() })
+	explain("In some rows "+notLookedFor+".", func(p Point) bool { return p.Safe() && p.Search != nil && p.Search.RacesOff })
 	explain("A sampled pass found no failure, but did not cover every schedule.", func(p Point) bool { return p.Coverage() == "sampled" })
 	explain("Collectives were searched on a reduced instance, and timed at full size.", func(p Point) bool { return p.Search != nil && p.Search.Reduced })
 	explain("Shipped is the same row with each varied policy at auto.", func(p Point) bool { return p.Shipped != nil })
@@ -146,7 +150,7 @@ func (pg *page) sweep(s *Sweep) {
 			case r == 0:
 				look = faint
 			case i == verdictAt:
-				look = verdictStyle(s.Points[r-1].verdict())
+				look = resultStyle(s.Points[r-1].verdict(), s.Points[r-1].Races)
 			case row[0] != "":
 				look = bold
 			}
@@ -238,7 +242,7 @@ func (s *Sweep) records() [][]string {
 		header = append(header, spreadsheetText(key))
 	}
 	records := [][]string{append(header, "verdict", "exhaustive", "reduced", "us", "algbw_gbps", "busbw_gbps", "calibrated",
-		"shipped_us", "change_percent", "fastest_safe", "rests_on", "error", "no_latency")}
+		"shipped_us", "change_percent", "fastest_safe", "rests_on", "error", "races", "no_latency")}
 	number := func(x *float64) string {
 		if x == nil {
 			return ""
@@ -265,12 +269,16 @@ func (s *Sweep) records() [][]string {
 		if fraction, ok := p.Change(); ok {
 			shipped = []string{number(&p.Shipped.US), strconv.FormatFloat(100*fraction, 'f', 2, 64)}
 		}
+		races := ""
+		if p.Races != nil && (p.Search == nil || !p.Search.RacesOff) {
+			races = strconv.Itoa(len(p.Races))
+		}
 		restsOn := ""
 		if p.Error == "" {
 			restsOn = p.RestsOn()
 		}
 		records = append(records, slices.Concat(row, []string{spreadsheetText(p.Verdict)}, search, latency, shipped,
-			[]string{strconv.FormatBool(fastest), spreadsheetText(restsOn), spreadsheetText(p.Error), spreadsheetText(p.NoLatency)}))
+			[]string{strconv.FormatBool(fastest), spreadsheetText(restsOn), spreadsheetText(p.Error), races, spreadsheetText(p.NoLatency)}))
 	}
 	return records
 }

@@ -1,6 +1,11 @@
 // Package race finds accesses that a program's instructions do not order. One run shows them, whatever the caches held.
 package race
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Mode is what a search does about races.
 type Mode uint8
 
@@ -35,6 +40,16 @@ func (k Kind) String() string { return k.Names()[k] }
 
 // MarshalText spells it for JSON.
 func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
+// UnmarshalText reads it from a kept point of a sweep.
+func (k *Kind) UnmarshalText(text []byte) error {
+	i := slices.Index(k.Names(), string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown kind of race %q", text)
+	}
+	*k = Kind(i)
+	return nil
+}
 
 // Race is two accesses to the same bytes, one of them a write, that the instructions do not order. It stands for all
 // of its kind between the same two source lines.

@@ -51,7 +51,11 @@ func TestBadSpec(t *testing.T) {
 		"element 700 of data: 1 / (i - 700) divides by zero": func(s *program.Spec) {
 			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1000"), programtest.Text("1 / (i - 700)")
 		},
-		"not a value of":   func(s *program.Spec) { s.Buffers[0].Init = programtest.Text("1.5") },
+		"not a value of": func(s *program.Spec) { s.Buffers[0].Init = programtest.Text("1.5") },
+		"from 0 to 63":   func(s *program.Spec) { s.Kernels[0].Stream = programtest.Text("64") },
+		"runs in no stream": func(s *program.Spec) {
+			s.Kernels[0].At, s.Kernels[0].Stream = programtest.Text("host"), programtest.Text("0")
+		},
 		"from 0 to 7":      func(s *program.Spec) { s.Kernels[0].Place = []syntax.Text{programtest.Text("8")} },
 		"out of bounds":    func(s *program.Spec) { s.Final = programtest.Text("data[4] == 0") },
 		"unknown register": func(s *program.Spec) { s.Observe = []syntax.Text{programtest.Text("b")} },
@@ -67,7 +71,7 @@ func TestBadSpec(t *testing.T) {
 
 func TestList(t *testing.T) {
 	got, err := program.List(programtest.Example("if OFF { wait() }\nload(data, acquire, agent)"), programtest.Devices())
-	want := "[{kernel 0 on gpu0 (gfx942), 1 workgroup of 1 wave [{{t.yaml:11 load(data, acquire, agent) } " +
+	want := "[{kernel 0 on gpu0 (gfx942), 1 workgroup of 1 wave [{{t.yaml:11 load(data, acquire, agent)  } " +
 		"[global_load sc1 s_waitcnt vmcnt(0) buffer_inv sc1]}]}]"
 	if err != nil || fmt.Sprint(got) != want {
 		t.Errorf("got %v, %v", got, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/sim/engine"
@@ -87,7 +88,8 @@ func (j *Job) follow(ctx context.Context, r *Result, w Witness) (settled bool, e
 	r.Instance, r.Observed = Instance{Reduced: at.collective != nil && at.scale == proto.Reduced, Shape: shape}, program.Observe
 	r.Result = verify.Replay(ctx, program, w.Verdict, w.Schedule, w.Late)
 	// Short of a proof of a whole program, a pass here may lack the budget or the instance that found the failure.
-	return r.Verdict.Failed() || r.Exhaustive && j.collective == nil, nil
+	// It also treats races only in the default way.
+	return r.Verdict.Failed() || r.Exhaustive && j.collective == nil && j.Scenario.Explore.Races == race.Report, nil
 }
 
 func (j *Job) findSubject(name string) (subject, bool) {

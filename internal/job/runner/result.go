@@ -59,7 +59,7 @@ func (r *Result) TooSlow() bool {
 // BoundUnknown reports whether the scenario has a bound, and the timed run ended too soon to be held to it.
 // One that ended in the failure of the verdict has no time to bound.
 func (r *Result) BoundUnknown() bool {
-	judged := r.NoLatency == timing.Hangs || r.NoLatency == timing.Fails && r.Verdict.Failed()
+	judged := r.NoLatency == timing.Hangs || r.NoLatency == timing.Fails && r.Verdict > verify.Race
 	return r.Scenario.MaxLatency > 0 && r.Latency == nil && !judged
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
@@ -26,6 +27,8 @@ func New(file *scenario.File, sets []string, r *runner.Result) *Schedule {
 	w := r.Witness
 	if r.Failure != nil {
 		w.Story = &r.Failure.Story
+	} else { // a race has no steps
+		w.Story = &story.Story{Summary: runner.RaceSummary(r.Races), Steps: []story.Step{}}
 	}
 	return &Schedule{Source: file.Source, Case: r.Scenario.Case, Sets: sets, Files: file.Attachments(), Witness: w}
 }
