@@ -98,3 +98,13 @@ func TestBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestRaces(t *testing.T) {
+	const text = `{buffers: {data: {at: gpu0}}, kernels: [{at: gpu0, workgroups: 2, code: "store(data, wg)"}]}`
+	for mode, want := range map[string]sim.Verdict{"report": sim.Pass, "fail": sim.Race} {
+		r := must(must(sim.Parse("my.yaml", []byte(text), sim.Set("explore.races", mode))).Run(t.Context()))
+		if r.Verdict != want || len(r.Races) != 1 || !strings.Contains(r.Races[0], "my.yaml:1") || (r.Failure != "") != want.Failed() {
+			t.Errorf("%s: verdict %s, races %q, failure %q", mode, r.Verdict, r.Races, r.Failure)
+		}
+	}
+}

@@ -68,8 +68,11 @@ func jsonWord(word string) string {
 func cautions(r *optimize.Result) []string {
 	var all, weaker []string
 	if n := len(r.Best.Races); n > 0 {
-		all = append(all, fmt.Sprintf("It has %s, where the scenario as given has %d. With --strict, only a candidate with none can win.",
-			count(n, "race"), len(r.Given.Races)))
+		text := "It has " + count(n, "race")
+		if len(r.Given.Races) == 0 {
+			text += ", and the scenario as given has none"
+		}
+		all = append(all, text+". --strict looks for the best without races.")
 	} else if unlooked(r.Best) != "" {
 		all = append(all, "It may have races: they were not looked for, as explore.races is off.")
 	}

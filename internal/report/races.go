@@ -54,33 +54,34 @@ func raceLead(v verify.Verdict) string {
 	case v.Failed():
 		return what + "."
 	}
-	return what + ", though no schedule that was tried went wrong. --strict makes that a failure."
+	return what + ". Nothing went wrong here; --strict would fail it."
 }
 
-// races tells the first few in full, and counts the rest.
+// races tells the first few in full, and counts the rest. Beside a story there is room for one.
 func (pg *page) races(r *runner.Result) {
 	if len(r.Races) == 0 {
 		return
 	}
-	room := racesInFull
+	shown := min(racesInFull, len(r.Races))
 	if r.Failure != nil {
-		room = racesBesideStory
+		shown = racesBesideStory
 	}
 	pg.line("")
 	for _, text := range wrap(count(len(r.Races), "race")+": "+raceLead(r.Verdict), pageWidth) {
 		pg.line(pg.paint(bold, text))
 	}
-	for i := range r.Races[:min(room, len(r.Races))] {
+	for i := range r.Races[:shown] {
+		if r.Failure == nil {
+			pg.line("")
+		}
 		pg.race(&r.Races[i])
 	}
-	if rest := r.Races[min(room, len(r.Races)):]; len(rest) > 0 {
-		pg.line("")
-		pg.line(fmt.Sprintf("And %d more (%s). --html and --format json have them all.", len(rest), kindCounts(rest)))
+	if rest := r.Races[shown:]; len(rest) > 0 {
+		pg.line(pg.paint(faint, fmt.Sprintf("And %d more (%s). --html and --format json have them all.", len(rest), kindCounts(rest))))
 	}
 }
 
 func (pg *page) race(x *race.Race) {
-	pg.line("")
 	pg.line(pg.paint(yellow, x.Kind.String()) + " on " + plain(x.Buffer))
 	width := max(len(x.First.Actor), len(x.Second.Actor))
 	for _, a := range []race.Access{x.First, x.Second} {
@@ -93,7 +94,7 @@ func (pg *page) race(x *race.Race) {
 	}
 }
 
-// kindCounts is such as "2 no-release, 1 no-wait".
+// kindCounts is such as "2 no-release, 1 no-wait", or just the kind if they share one.
 func kindCounts(races []race.Race) string {
 	names := race.Kind(0).Names()
 	counts := make([]int, len(names))
@@ -102,7 +103,9 @@ func kindCounts(races []race.Race) string {
 	}
 	var terms []string
 	for kind, n := range counts {
-		if n > 0 {
+		if n == len(races) {
+			return names[kind]
+		} else if n > 0 {
 			terms = append(terms, fmt.Sprint(n, " ", names[kind]))
 		}
 	}

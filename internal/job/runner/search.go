@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -117,7 +118,7 @@ func (j *Job) searchSlices(ctx context.Context, r *Result, whole subject) (subje
 			opts.Mode, opts.Effort, opts.Schedules = verify.Exhaustive, verify.Modest, 0
 			found := verify.Search(ctx, program, opts)
 			r.addStages(at, &found)
-			r.addRaces(found.Races)
+			r.Races = race.Merge(r.Races, found.Races...)
 			if found.Verdict == verify.Race {
 				r.Verdict = verify.Race
 			} else if found.Verdict.Failed() {
