@@ -5,5 +5,5 @@ import "embed"
 
 // FS has one folder for each topic.
 //
-//go:embed */*.yaml compiled
+//go:embed */*.yaml compiled races
 var FS embed.FS
