@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
@@ -15,6 +16,8 @@ type formula struct {
 	f     function
 	// carry, if set, gives a lane's bit of a second result.
 	carry func(a, b, c, result uint64) bool
+	// modal is set if the types and the name do not tell what a mode does to it.
+	modal modal
 }
 
 func of(f function, types ...valueType) formula { return formula{types: types, f: f} }
@@ -37,13 +40,6 @@ func convert(to, from valueType) formula {
 
 func plus(a, b float64) float64 { return a + b }
 
-func minNum(a, b float64) float64 {
-	return choose(math.IsNaN(a), b, choose(math.IsNaN(b), a, min(a, b)))
-}
-func maxNum(a, b float64) float64 {
-	return choose(math.IsNaN(a), b, choose(math.IsNaN(b), a, max(a, b)))
-}
-
 // fused returns a*b+c so that rounding it to t rounds once: a product of narrow values is exact, and the sum is
 // rounded to odd.
 func fused(t valueType, a, b, c float64) float64 {
@@ -58,22 +54,6 @@ func fused(t valueType, a, b, c float64) float64 {
 		return math.Nextafter(sum, math.Inf(choose(lost > 0, 1, -1)))
 	}
 	return sum
-}
-
-func less(t valueType, a, b uint64) bool { return choose(t.signed(), int64(a) < int64(b), a < b) }
-
-func smaller(t valueType, a, b uint64) uint64 {
-	if t.isFloat() {
-		return t.fromFloat(minNum(t.float(a), t.float(b)))
-	}
-	return choose(less(t, a, b), a, b)
-}
-
-func larger(t valueType, a, b uint64) uint64 {
-	if t.isFloat() {
-		return t.fromFloat(maxNum(t.float(a), t.float(b)))
-	}
-	return choose(less(t, a, b), b, a)
 }
 
 // field extracts width bits from an offset.
@@ -126,8 +106,7 @@ func permute(high, low, selectors uint64) (x uint64) {
 
 // classOf returns the bit that v_cmp_class has for a value.
 func classOf(t valueType, x uint64) int {
-	fraction := [...]int{f16: 10, bf16: 7, f32: 23, f64: 52}[t]
-	v, magnitude := t.float(x), x&lowBits(t.bits()-1)
+	v, magnitude, fraction := t.float(x), t.magnitude(x), t.fraction()
 	rank := 2 // normal
 	switch {
 	case math.IsNaN(v):
@@ -150,19 +129,31 @@ func floatFormulas(t valueType) map[string]formula {
 	binary := func(f func(a, b float64) float64) formula {
 		return inFloats(t, 2, func(a, b, _ float64) float64 { return f(a, b) })
 	}
-	return map[string]formula{
+	// The hardware's are approximations, which the compiler refines where it must; these are exact. Those of f32 flush
+	// denormals in every mode (CDNA4 ISA guide, 12.8).
+	approximate := func(f func(float64) float64) formula {
+		exact := unary(f)
+		if t != f32 {
+			return exact
+		}
+		return of(func(a, _, _ uint64) uint64 { return t.flush(exact.f(t.flush(a), 0, 0)) }, t, t)
+	}
+	fraction := unary(func(a float64) float64 { return a - math.Floor(a) }).f
+	all := map[string]formula{
 		"add_#": binary(plus), "sub_#": binary(func(a, b float64) float64 { return a - b }),
 		"subrev_#": binary(func(a, b float64) float64 { return b - a }), "mul_#": binary(func(a, b float64) float64 { return a * b }),
-		"min_# min_num_#": binary(minNum), "max_# max_num_#": binary(maxNum), "minimum_#": binary(math.Min), "maximum_#": binary(math.Max),
 		"fma_# fmac_# fmaak_# fmamk_#": inFloats(t, 3, func(a, b, c float64) float64 { return fused(t, a, b, c) }),
 		"floor_#":                      unary(math.Floor), "ceil_#": unary(math.Ceil), "trunc_#": unary(math.Trunc), "rndne_#": unary(math.RoundToEven),
-		"fract_#": unary(func(a float64) float64 { return a - math.Floor(a) }),
-		// The hardware's are approximations, which the compiler refines where it must; these are exact.
-		"rcp_# rcp_iflag_#": unary(func(a float64) float64 { return 1 / a }), "sqrt_#": unary(math.Sqrt),
-		"rsq_#": unary(func(a float64) float64 { return 1 / math.Sqrt(a) }), "exp_#": unary(math.Exp2), "log_#": unary(math.Log2),
+		"fract_#":           of(func(a, _, _ uint64) uint64 { x := fraction(a, 0, 0); return x - bit(t.float(x) == 1) }, t, t),
+		"rcp_# rcp_iflag_#": approximate(func(a float64) float64 { return 1 / a }), "sqrt_#": approximate(math.Sqrt),
+		"rsq_#": approximate(func(a float64) float64 { return 1 / math.Sqrt(a) }), "exp_#": approximate(math.Exp2), "log_#": approximate(math.Log2),
 		"sin_#": unary(func(a float64) float64 { return math.Sin(2 * math.Pi * a) }), "tanh_#": unary(math.Tanh),
 		"cos_#": unary(func(a float64) float64 { return math.Cos(2 * math.Pi * a) }),
 	}
+	for _, rule := range []nanRule{signallingWins, numberWins, nanWins} {
+		maps.Copy(all, order{t, rule}.formulas())
+	}
+	return all
 }
 
 // conversions lists cvt_TO_FROM for each pair of types.
@@ -175,6 +166,7 @@ func conversions() map[string]formula {
 			}
 		}
 	}
+	all["cvt_f32_bf16"] = of(func(a, _, _ uint64) uint64 { return a << 16 }, f32, bf16)
 	return all
 }
 

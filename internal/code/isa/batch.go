@@ -14,6 +14,7 @@ type column struct{ lo, hi []uint32 }
 type batch struct {
 	a, b, c, out            column
 	active, maskIn, maskOut uint64
+	mode                    mode
 }
 
 // A workspace is what a wave needs only while it executes. Waves borrow one, so that they stay small.
@@ -101,7 +102,7 @@ func (w *wave) resolve(to *column, f *feed, n int, room *[2]lanes) {
 // begin resolves the sources of an instruction for some lanes.
 func (w *wave) begin(in *[3]feed, active uint64) *batch {
 	x, room, n := &w.work.batch, &w.work.sources, bits.Len64(active)
-	x.active, x.maskOut = active, 0
+	x.active, x.maskOut, x.mode = active, 0, w.mode()
 	w.resolve(&x.a, &in[0], n, &room[0])
 	if in[1].kind != absent {
 		w.resolve(&x.b, &in[1], n, &room[1])

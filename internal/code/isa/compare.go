@@ -55,7 +55,14 @@ func addCompares(table map[string]opcode) {
 func (d *decoder) scalarCompare(holds test, first, second valueType) {
 	in := d.sources(d.want(2), []valueType{first, second})
 	d.in.kills.add(scc)
-	d.in.compute = func(w *wave) { w.scalar[scc] = uint32(bit(holds(w.read(&in[0], 0), w.read(&in[1], 0)))) }
+	watches := d.watch(keepsInputs(second))
+	d.in.compute = func(w *wave) {
+		a, b := w.read(&in[0], 0), w.read(&in[1], 0)
+		if w.mode().differs(watches) {
+			a, b = first.flush(a), second.flush(b)
+		}
+		w.scalar[scc] = uint32(bit(holds(a, b)))
+	}
 }
 
 // vectorCompare sets a bit for each active lane. gfx12's v_cmpx has no destination but exec.
@@ -66,14 +73,21 @@ func (d *decoder) vectorCompare(holds test, all loop, first, second valueType, s
 	ops, size := d.want(3), d.maskSize()
 	d.selectSources(ops[1:], d.mods.list("op_sel", 0))
 	in, dst := d.feeds(d.sources(ops[1:], []valueType{first, second})), d.set(ops[0], size)
-	if all == nil || d.loops == nil {
-		all = func(x *batch) {
-			eachLane(x.active, func(lane int) { x.maskOut |= bit(holds(x.a.at(lane, &in[0]), x.b.at(lane, &in[1]))) << lane })
-		}
-	}
+	// The second source of v_cmp_class is no float, and so it sees denormals in every mode.
+	watches, hasLoop := d.watch(keepsInputs(second)), all != nil && d.loops != nil
 	d.in.compute = func(w *wave) {
 		x := w.begin(&in, w.exec())
-		all(x)
+		if flushes := x.mode.differs(watches); hasLoop && !flushes {
+			all(x)
+		} else {
+			eachLane(x.active, func(lane int) {
+				a, b := x.a.at(lane, &in[0]), x.b.at(lane, &in[1])
+				if flushes {
+					a, b = first.flush(a), second.flush(b)
+				}
+				x.maskOut |= bit(holds(a, b)) << lane
+			})
+		}
 		mask := x.maskOut & x.active
 		if w.put(&dst, 0, size, mask); setsExec {
 			w.setScalar(exec, size, mask)

@@ -1,7 +1,6 @@
 package isa
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -11,15 +10,15 @@ func addControl(table map[string]opcode) {
 	// Hints, hazards, and waits for what is never outstanding here.
 	define(table, `s_nop v_nop s_sleep s_clause s_delay_alu s_setprio s_wait_alu s_wait_xcnt s_wait_expcnt s_code_end
 		s_wait_samplecnt s_wait_bvhcnt s_waitcnt_depctr s_wakeup s_icache_inv s_inst_prefetch s_prefetch_inst_pc_rel`, func(d *decoder) { clear(d.mods) })
-	define(table, "s_setreg_imm32_b32", setMode)
-	for name, modelled := range map[string]uint64{"s_round_mode": 0, "s_denorm_mode": 15, "s_set_vgpr_msb": 0} {
-		table[name] = func(d *decoder) {
-			if d.want(1)[0].value != modelled {
-				d.refuse("a change of mode")
-			}
+	define(table, "s_set_vgpr_msb", func(d *decoder) {
+		if d.want(1)[0].value != 0 {
+			d.refuse("registers above v255")
 		}
-	}
+	})
 	define(table, "s_getreg_b32", func(d *decoder) {
+		if d.getMode() {
+			return
+		}
 		if len(d.words) != 2 || !strings.Contains(d.words[1], "IB_STS2") {
 			d.refuse("a hardware register")
 		}
@@ -47,20 +46,6 @@ func addControl(table map[string]opcode) {
 	define(table, "s_barrier_signal s_barrier_wait", splitBarrier)
 	define(table, `s_waitcnt s_wait_loadcnt s_wait_storecnt s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_wait_dscnt`, wait)
 	addBranches(table)
-}
-
-// setMode accepts a write that leaves arithmetic as it is modelled: rounding to nearest even (0 in bits 0 to 3), with
-// denormals (1 in bits 4 to 7). Bit 25 is the one that clang sets for gfx1250's page-fault replay.
-func setMode(d *decoder) {
-	const modelled, known, replay = 0xf0, 0xff, 1 << 25
-	var offset, width uint8
-	var value uint64
-	text := strings.NewReplacer(" ", "", "WAVE_", "").Replace(strings.Join(d.words, ""))
-	_, err := fmt.Sscanf(text, "hwreg(HW_REG_MODE,%d,%d)%v", &offset, &width, &value)
-	written := lowBits(int(width)) << offset &^ replay
-	if clear(d.mods); err != nil || written&^known != 0 || (value<<offset^modelled)&written != 0 {
-		d.refuse("a change of mode")
-	}
 }
 
 func (d *decoder) zero(count int) {

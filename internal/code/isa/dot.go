@@ -22,10 +22,13 @@ func addDots(table map[string]opcode) {
 			d.sumOver(width, u32, false, false, func(a, b uint64) uint64 { return max(a, b) - min(a, b) })
 		}
 	}
-	// The products are assumed to be exact, and their sum to be rounded once.
+	// The products are assumed to be exact, and their sum to be rounded once. No mode applies, and denormals are flushed
+	// (CDNA3 ISA guide, 6.4), but not by the f16 form: https://github.com/llvm/llvm-project/pull/205101
 	for _, t := range []valueType{f16, bf16} {
 		f := of(func(a, b, c uint64) uint64 {
-			return f32.fromFloat(t.float(a)*t.float(b) + t.float(a>>16)*t.float(b>>16) + f32.float(c))
+			m := choose(t == f16, usualMode, 0)
+			value := func(t valueType, x uint64) float64 { return t.float(m.input(t, x)) }
+			return m.result(f32, f32.fromFloat(value(t, a)*value(t, b)+value(t, a>>16)*value(t, b>>16)+value(f32, c)))
 		}, f32, u32, u32, f32)
 		for name := range strings.FieldsSeq(t.spell("v_dot2_f32_# v_dot2c_f32_#")) {
 			table[name] = func(d *decoder) {

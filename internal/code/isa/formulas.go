@@ -16,11 +16,12 @@ func addIntegers(row vectorRow) {
 		row(t.spell("subrev_# subrev_nc_#"), func(a, b, _ uint64) uint64 { return b - a }, t, t, t)
 		row(t.spell("mul_lo_# mul_#"), func(a, b, _ uint64) uint64 { return a * b }, t, t, t)
 		row(t.spell("mad_# mad_legacy_#"), func(a, b, c uint64) uint64 { return a*b + c }, same(t, 3)...)
-		row(t.spell("min_#"), func(a, b, _ uint64) uint64 { return smaller(t, a, b) }, t, t, t)
-		row(t.spell("max_#"), func(a, b, _ uint64) uint64 { return larger(t, a, b) }, t, t, t)
-		row(t.spell("add_min_#"), func(a, b, c uint64) uint64 { return smaller(t, t.clamp(a+b), c) }, same(t, 3)...)
-		row(t.spell("add_max_#"), func(a, b, c uint64) uint64 { return larger(t, t.clamp(a+b), c) }, same(t, 3)...)
-		addExtremes(row, t, "")
+		o := order{valueType: t}
+		row(t.spell("add_min_#"), func(a, b, c uint64) uint64 { return o.min(t.clamp(a+b), c) }, same(t, 3)...)
+		row(t.spell("add_max_#"), func(a, b, c uint64) uint64 { return o.max(t.clamp(a+b), c) }, same(t, 3)...)
+		for name, f := range o.formulas() {
+			row(t.spell(name), f.f, f.types...)
+		}
 	}
 	for _, set := range [][4]valueType{{u16, u24, u32, u64}, {i16, i24, i32, i64}} {
 		short, narrow, t, wide := set[0], set[1], set[2], set[3]
@@ -46,19 +47,6 @@ func addIntegers(row vectorRow) {
 	row("lshl_add_u32", func(a, b, c uint64) uint64 { return a<<(b&31) + c }, same(u32, 3)...)
 	row("lshl_add_u64", func(a, b, c uint64) uint64 { return a<<(b&7) + c }, u64, u64, u32, u64)
 	row("add_lshl_u32", func(a, b, c uint64) uint64 { return (a + b) << (c & 31) }, same(u32, 3)...)
-}
-
-// addExtremes adds the operations that pick one of three values. gfx12 spells those of floats with an infix.
-func addExtremes(row vectorRow, t valueType, infix string) {
-	for name, f := range map[string]function{
-		"min3":   func(a, b, c uint64) uint64 { return smaller(t, smaller(t, a, b), c) },
-		"max3":   func(a, b, c uint64) uint64 { return larger(t, larger(t, a, b), c) },
-		"minmax": func(a, b, c uint64) uint64 { return larger(t, smaller(t, a, b), c) },
-		"maxmin": func(a, b, c uint64) uint64 { return smaller(t, larger(t, a, b), c) },
-		"med3":   func(a, b, c uint64) uint64 { return larger(t, smaller(t, a, b), smaller(t, larger(t, a, b), c)) },
-	} {
-		row(t.spell(name+infix+"_#"), f, same(t, 3)...)
-	}
 }
 
 func addBits(row vectorRow) {
@@ -103,23 +91,20 @@ func addFloats(row vectorRow) {
 				row("s_"+strings.Join(strings.Fields(t.spell(names)), " s_"), f.f, f.types...) // gfx12's, with a scalar result
 			}
 		}
-		addExtremes(row, t, "")
-		addExtremes(row, t, "_num")
 		for names, f := range map[string]func(a, b, c float64) float64{
-			"div_fmas_# mad_# fma_legacy_#": func(a, b, c float64) float64 { return fused(t, a, b, c) },
-			"div_fixup_#":                   func(_, b, c float64) float64 { return c / b },
-			"minimum3_#":                    func(a, b, c float64) float64 { return min(a, b, c) },
-			"minimummaximum_#":              func(a, b, c float64) float64 { return max(min(a, b), c) },
-			"maximumminimum_#":              func(a, b, c float64) float64 { return min(max(a, b), c) },
-			"maximum3_#":                    func(a, b, c float64) float64 { return max(a, b, c) },
+			"div_fmas_# fma_legacy_#": func(a, b, c float64) float64 { return fused(t, a, b, c) },
+			"div_fixup_#":             func(_, b, c float64) float64 { return c / b },
 		} {
 			row(t.spell(names), inFloats(t, 3, f).f, same(t, 3)...)
 		}
 		row(t.spell("ldexp_#"), func(a, b, _ uint64) uint64 { return t.fromFloat(math.Ldexp(t.float(a), int(int64(b)))) },
 			t, t, choose(t.bits() == 16, i16, i32))
 		row(t.spell("frexp_mant_#"), func(a, _, _ uint64) uint64 { m, _ := math.Frexp(t.float(a)); return t.fromFloat(m) }, t, t)
-		row(t.spell("frexp_exp_i32_# frexp_exp_i16_#"), func(a, _, _ uint64) uint64 { _, e := math.Frexp(t.float(a)); return uint64(e) }, i32, t)
+		exponent := choose(t.bits() == 16, i16, i32)
+		row(t.spell("frexp_exp_"+exponent.String()+"_#"), func(a, _, _ uint64) uint64 { _, e := math.Frexp(t.float(a)); return uint64(e) }, exponent, t)
 	}
+	unfused := unfusedModal(f16).under
+	row("mad_f16 mad_legacy_f16", func(a, b, c uint64) uint64 { return unfused(usualMode, a, b, c) }, same(f16, 3)...)
 	for name, f := range conversions() {
 		row(name, f.f, f.types...)
 	}

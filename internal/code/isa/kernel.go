@@ -104,14 +104,9 @@ func (k *Kernel) readFeatures() (refused []string) {
 	m := k.meta
 	for _, key := range []string{
 		"user_sgpr_kernarg_preload_length", "tg_split", "user_sgpr_private_segment_buffer", "user_sgpr_flat_scratch_init",
-		"system_sgpr_workgroup_info", "named_barrier_count", "fp16_overflow",
+		"system_sgpr_workgroup_info", "named_barrier_count",
 	} {
 		refuse(k.descriptor[key] != 0, ".amdhsa_"+key+" is set")
-	}
-	for _, size := range []string{"32", "16_64"} {
-		denormals, given := k.descriptor["float_denorm_mode_"+size]
-		refuse(given && denormals != 3, ".amdhsa_float_denorm_mode_"+size+" flushes denormals")
-		refuse(k.descriptor["float_round_mode_"+size] != 0, ".amdhsa_float_round_mode_"+size+" is set")
 	}
 	refuse(m.DynamicStack, "a dynamic stack")
 	refuse(cmp.Or(m.WaveSize, k.arch.WaveSize) != k.arch.WaveSize, fmt.Sprintf("waves of %d lanes on %s", m.WaveSize, k.arch.Name))

@@ -147,13 +147,25 @@ func addLanes(table map[string]opcode) {
 	for name, distance := range map[string]int{"v_permlane16_swap_b32": 16, "v_permlane32_swap_b32": 32} {
 		table[name] = func(d *decoder) { d.swapRows(distance) }
 	}
-	define(table, "v_permlane16_b32 v_permlanex16_b32", func(d *decoder) {
-		other := choose(strings.Contains(d.name, "x16"), 16, 0)
-		d.acrossLanes(3, func(w *wave, in *[3]source, lane int) uint64 {
-			order := w.read(&in[1], 0) | w.read(&in[2], 0)<<32
-			return w.read(&in[0], lane&^15^other|int(order>>(lane&15*4)&15))
+	define(table, "v_permlane16_b32 v_permlanex16_b32", func(d *decoder) { d.permuteRows(choose(strings.Contains(d.name, "x16"), 16, 0)) })
+}
+
+// permuteRows gathers within a row, or from its neighbour. op_sel holds DPP's fi and bound_ctrl (RDNA3 ISA guide, 16.12).
+func (d *decoder) permuteRows(distance int) {
+	ops, controls := d.want(4), d.mods.list("op_sel", 0)
+	in, dst := d.sources(ops[1:], same(u32, 2)), destination{operand: d.setVector(ops[0], 1)}
+	dst.sel = selector{}
+	d.in.compute = func(w *wave) {
+		on, order := w.exec(), w.read(&in[1], 0)|w.read(&in[2], 0)<<32
+		var active uint64
+		eachLane(on, func(lane int) {
+			from := lane&^15 ^ distance | int(order>>(lane&15*4)&15)
+			present := bit(controls[0] == 1) | on>>from&1
+			w.work.result[0][lane] = uint32(w.read(&in[0], from) * present)
+			active |= (present | bit(controls[1] == 1)) << lane
 		})
-	})
+		w.merge(&dst, 1, active)
+	}
 }
 
 // swapRows exchanges the odd rows of one register with the even rows of another.

@@ -127,6 +127,7 @@ func (d *dispatch) fillArguments() {
 
 // findFirstScalars works out the scalar registers that all waves start with.
 func (k *Kernel) findFirstScalars() {
+	k.firstScalars[modeRegister] = uint32(k.firstMode())
 	next := 0
 	for _, user := range []struct {
 		key   string

@@ -25,8 +25,8 @@ func TestEveryRefusalIsInOneMessage(t *testing.T) {
 		{"global_load_dword v0, v[0:1], off sc7", "unknown operand or modifier sc7"},
 		{"buffer_load_dword v0, v1, s[0:3], 0 idxen", "unknown operand or modifier idxen"},
 		{"ds_swizzle_b32 v0, v1 offset:swizzle(FFT,1)", "unknown operand or modifier offset"},
-		{"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 2, 2), 3", "a change of mode"},
-		{"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1", "a change of mode"},
+		{"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 12, 2), 3", "a bit of MODE other than"},
+		{"s_setreg_imm32_b32 hwreg(HW_REG_TRAPSTS, 0, 1), 1", "a hardware register other than MODE"},
 		{"s_swappc_b64 s[30:31], s[0:1]", "a call"},
 		{"s_branch .Lnowhere", "no such label"},
 		{"global_store_dwordx2 v[0:1], null, off", "its data must be in vector registers"},
@@ -37,12 +37,12 @@ func TestEveryRefusalIsInOneMessage(t *testing.T) {
 	// They stand where no wave goes: they are refused all the same.
 	before, after, _ := strings.Cut(shipped(t, "release-wait-kept.gfx942.s"), "\ts_endpgm\n")
 	listing := before + "\ts_endpgm\n"
-	wants := []string{".amdhsa_tg_split is set", "flushes denormals"}
+	wants := []string{".amdhsa_tg_split is set"}
 	for _, f := range faults {
 		wants = append(wants, fmt.Sprintf("k.s:%d: %s: %s", strings.Count(listing, "\n")+1, f.instruction, f.cause))
 		listing += "\t" + f.instruction + "\n"
 	}
-	listing += strings.NewReplacer("tg_split 0", "tg_split 1", "denorm_mode_32 3", "denorm_mode_32 0").Replace(after)
+	listing += strings.ReplaceAll(after, "tg_split 0", "tg_split 1")
 	_, err := load(listing, "send")
 	for _, want := range wants {
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -153,34 +153,32 @@ func wideLoops() map[string]loop {
 func single(x uint32) float32 { return math.Float32frombits(x) }
 func word(f float32) uint32   { return math.Float32bits(f) }
 
-// extreme picks the larger of two floats, given whether each is so. A tie of zeros gives tie, and a NaN gives way.
-func extreme(a, b, tie uint32, isA, isB bool) uint32 {
-	switch {
-	case single(a) == single(b):
-		return tie
-	case isB:
-		return b
-	case isA || a<<1 <= infinity<<1:
-		return a
-	case b<<1 > infinity<<1:
-		return b | quietNaN
-	}
-	return b
+// extreme picks one of two floats: by the order only for NaNs and for zeros of two signs.
+func extreme(x *batch, rule nanRule, larger bool) {
+	map2(x, func(a, b uint32) uint32 {
+		switch {
+		case single(a) < single(b):
+			return choose(larger, b, a)
+		case single(a) > single(b):
+			return choose(larger, a, b)
+		case a == b && a<<1 <= infinity<<1:
+			return a
+		}
+		return uint32(order{f32, rule}.pick(uint64(a), uint64(b), larger))
+	})
 }
 
 // An f32 holds the sum or product of 16-bit floats well enough for a second rounding to be exact.
 func floatLoops() map[string]loop {
 	return map[string]loop{
-		"add_f32":    func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(a) + single(b)) }) },
-		"sub_f32":    func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(a) - single(b)) }) },
-		"subrev_f32": func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(b) - single(a)) }) },
-		"mul_f32":    func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(a) * single(b)) }) },
-		"max_f32 max_num_f32": func(x *batch) {
-			map2(x, func(a, b uint32) uint32 { return extreme(a, b, a&b, single(a) > single(b), single(b) > single(a)) })
-		},
-		"min_f32 min_num_f32": func(x *batch) {
-			map2(x, func(a, b uint32) uint32 { return extreme(a, b, a|b, single(a) < single(b), single(b) < single(a)) })
-		},
+		"add_f32":     func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(a) + single(b)) }) },
+		"sub_f32":     func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(a) - single(b)) }) },
+		"subrev_f32":  func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(b) - single(a)) }) },
+		"mul_f32":     func(x *batch) { map2(x, func(a, b uint32) uint32 { return word(single(a) * single(b)) }) },
+		"max_f32":     func(x *batch) { extreme(x, signallingWins, true) },
+		"min_f32":     func(x *batch) { extreme(x, signallingWins, false) },
+		"max_num_f32": func(x *batch) { extreme(x, numberWins, true) },
+		"min_num_f32": func(x *batch) { extreme(x, numberWins, false) },
 		"fma_f32 fmac_f32 fmaak_f32 fmamk_f32": func(x *batch) {
 			map3(x, func(a, b, c uint32) uint32 {
 				return word(float32(fused(f32, float64(single(a)), float64(single(b)), float64(single(c)))))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
+	"github.com/collsim/collsim/internal/num"
 )
 
 // decodeOne returns a kernel of one instruction, or nil if that is refused.
@@ -59,6 +60,7 @@ func afterOne(k *Kernel, seed uint64) *wave {
 			registers[i] = randomWord(r)
 		}
 	}
+	w.scalar[modeRegister] = choose(r.IntN(4) == 0, r.Uint32(), uint32(usualMode))
 	w.setScalar(exec, 2, []uint64{1<<64 - 1, 1<<64 - 1, lowBits(r.IntN(64)), r.Uint64()}[r.IntN(4)])
 	k.instrs[0].compute(w)
 	return w
@@ -80,7 +82,14 @@ func TestLoopsEqualFormulas(t *testing.T) {
 		}
 		// Which payload an operation on NaNs keeps is up to the host's compiler.
 		anyNaN := strings.HasSuffix(name, "_f32") && !strings.Contains(name, "cvt") && !strings.Contains(name, "max") && !strings.Contains(name, "min")
-		alike := func(a, b uint32) bool { return a == b || anyNaN && min(a<<1, b<<1) > infinity<<1 }
+		half := choose(strings.HasSuffix(name, "_bf16"), bf16, f16)
+		anyHalfNaN := strings.HasSuffix(name, "f16") && !strings.Contains(name, "cvt") && !strings.Contains(name, "pack")
+		halfAlike := func(a, b uint32) bool {
+			return uint16(a) == uint16(b) || half.isNaN(uint64(a)) && half.isNaN(uint64(b))
+		}
+		alike := func(a, b uint32) bool {
+			return a == b || anyNaN && min(a<<1, b<<1) > infinity<<1 || anyHalfNaN && halfAlike(a, b) && halfAlike(a>>16, b>>16)
+		}
 		for tried := 0; tried < 40; {
 			chip, text, seed := oneOf(r, "gfx942 gfx1250"), randomInstruction(r, name), r.Uint64()
 			k := decodeOne(chip, text, fast)
@@ -100,12 +109,19 @@ func TestLoopsEqualFormulas(t *testing.T) {
 func TestNarrowFloatsConvertAsTheirTypesDo(t *testing.T) {
 	for _, c := range []struct {
 		t      valueType
+		plain  num.DType
 		widen  func(uint32) float32
 		narrow func(float32) uint32
-	}{{f16, widenF16, narrowF16}, {bf16, widenBF16, narrowBF16}} {
+	}{{f16, num.F16, widenF16, narrowF16}, {bf16, num.BF16, widenBF16, narrowBF16}} {
 		for x := range uint32(1 << 16) {
 			exact := word(c.widen(x))
-			if want := f32.fromFloat(c.t.float(uint64(x))); uint64(exact) != want {
+			if c.t.isNaN(uint64(x)) {
+				if got := c.narrow(single(exact)); uint64(got) != c.t.quiet(uint64(x)) {
+					t.Fatalf("the NaN %v %#x comes back as %#x", c.t, x, got)
+				}
+				continue
+			}
+			if want := f32.fromFloat(decode(c.plain, uint64(x))); uint64(exact) != want {
 				t.Fatalf("%v %#x widens to %#x, want %#x", c.t, x, exact, want)
 			}
 			tie := word(c.widen(x)/2 + c.widen(x+1)/2)

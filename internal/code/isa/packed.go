@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"math"
 	"math/bits"
 	"strings"
 
@@ -68,10 +69,8 @@ func (d *decoder) packed(f formula) {
 			in[i] = d.half(o, choose(t.bits() == 16 && f.types[1+i].bits() > 16, u16, f.types[1+i]), selects[half][i])
 			in[i].neg = negates[half][i] == 1
 		}
-		halves[half] = laneOp{formula: f, in: d.feeds(in), clamp: clamp, scale: 1}
-		if in[0].valueType == f.types[1] {
-			d.findLoop(&halves[half], strings.Replace(d.name, "v_pk_", "v_", 1))
-		}
+		halves[half] = laneOp{formula: f, clamp: clamp, scale: 1}
+		d.prepare(&halves[half], in, choose(in[0].valueType == f.types[1], strings.Replace(d.name, "v_pk_", "v_", 1), ""))
 	}
 	dst := destination{operand: d.setVector(ops[0], count)}
 	dst.sel = selector{}
@@ -102,16 +101,18 @@ func (d *decoder) mixed(narrow, result valueType, offset uint8) {
 			in[i] = d.half(ops[1+i], narrow, high[i])
 		}
 	}
-	if v.in = d.feeds(in); result != f32 {
+	if result != f32 {
 		v.dst.sel, v.dst.keep = selector{offset, 16}, true
 	}
 	v.formula = of(func(a, b, c uint64) uint64 {
 		return result.fromFloat(f32.float(f32.fromFloat(fused(f32, in[0].float(a), in[1].float(b), in[2].float(c)))))
 	}, result)
+	d.prepare(&v.laneOp, in, "")
 	d.installVector(v)
 }
 
-// addFP8 adds the conversions of E4M3 (fp8) and E5M2 (bf8). They do not saturate: ROCm/rocm-systems#9556.
+// addFP8 adds the conversions of E4M3 (fp8) and E5M2 (bf8). They saturate only if the mode says so, and then an
+// infinity too (CDNA3 ISA guide, 7.2).
 func addFP8(table map[string]opcode) {
 	for name, plain := range map[string]num.DType{"fp8": num.FP8E4M3, "bf8": num.FP8E5M2} {
 		typeOn := func(d *decoder) num.DType { return plain.In(choose(gpu.ChipOf(d.arch).FNUZ, num.FNUZ, num.OCP)) }
@@ -132,7 +133,19 @@ func addFP8(table map[string]opcode) {
 			if high := d.mods.list("op_sel", 0); len(d.operands) > 0 && d.operands[0].sel.bits == 0 {
 				d.operands[0].sel = selector{uint8(16 * high[2]), 16}
 			}
-			d.vectorOp(of(func(a, b, _ uint64) uint64 { return encode(t, f32.float(a)) | encode(t, f32.float(b))<<8 }, u16, f32, f32), false)
+			narrow := func(m mode, x uint64) uint64 {
+				var b [1]byte
+				if value := f32.float(x); m&saturatesF16 != 0 {
+					t.EncodeSaturating(b[:], min(max(value, -math.MaxFloat32), math.MaxFloat32))
+				} else {
+					t.Encode(b[:], value)
+				}
+				return uint64(b[0])
+			}
+			both := func(m mode, a, b, _ uint64) uint64 { return narrow(m, a) | narrow(m, b)<<8 }
+			f := of(func(a, b, _ uint64) uint64 { return both(usualMode, a, b, 0) }, u16, f32, f32)
+			f.modal = modal{saturatesF16, both}
+			d.vectorOp(f, false)
 		}
 	}
 }

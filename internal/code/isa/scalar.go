@@ -39,9 +39,9 @@ func addScalar(table map[string]opcode) {
 	for _, t := range []valueType{u32, i32} {
 		row(t.spell("mul_hi_#"), nil, func(a, b, _ uint64) uint64 { return a * b >> 32 }, t, t, t)
 		row(t.spell("min_#"), func(_ valueType, a, b, _ uint64) bool { return less(t, a, b) },
-			func(a, b, _ uint64) uint64 { return smaller(t, a, b) }, t, t, t)
-		row(t.spell("max_#"), func(_ valueType, a, b, _ uint64) bool { return less(t, b, a) },
-			func(a, b, _ uint64) uint64 { return larger(t, a, b) }, t, t, t)
+			func(a, b, _ uint64) uint64 { return choose(less(t, a, b), a, b) }, t, t, t)
+		row(t.spell("max_#"), func(_ valueType, a, b, _ uint64) bool { return !less(t, a, b) },
+			func(a, b, _ uint64) uint64 { return choose(less(t, a, b), b, a) }, t, t, t)
 	}
 	for n := range 4 {
 		row("lshl"+string(rune('1'+n))+"_add_u32", overflows, func(a, b, _ uint64) uint64 { return a<<(n+1) + b }, u32, u32, u32)
@@ -58,7 +58,10 @@ func addScalar(table map[string]opcode) {
 	for name, f := range conversions() {
 		row(name, nil, f.f, f.types...)
 	}
-	row("cvt_hi_f32_f16", nil, func(a, _, _ uint64) uint64 { return f32.fromFloat(f16.float(a >> 16)) }, f32, u32)
+	table["s_cvt_hi_f32_f16"] = func(d *decoder) {
+		d.want(2)[1].sel = selector{16, 16}
+		d.scalarOp(convert(f32, f16), nil)
+	}
 }
 
 func addScalarBits(table map[string]opcode, row func(string, flag, function, ...valueType)) {
@@ -102,14 +105,7 @@ func addScalarBits(table map[string]opcode, row func(string, flag, function, ...
 
 // implied writes out the operands that a name implies.
 func (d *decoder) implied() {
-	ops, has := d.operands, func(infixes ...string) bool {
-		for _, infix := range infixes {
-			if strings.Contains(d.name, infix) {
-				return true
-			}
-		}
-		return false
-	}
+	ops, has := d.operands, d.named
 	switch {
 	case len(ops) < 2:
 	case has("s_addk_", "s_mulk_"):
@@ -131,6 +127,7 @@ func (d *decoder) scalarOp(f formula, set flag) {
 	if set != nil {
 		d.in.kills.add(scc)
 	}
+	modal := d.modal(f, in)
 	d.in.compute = func(w *wave) {
 		a, b := w.read(&in[0], 0), w.read(&in[1], 0)
 		var c uint64
@@ -138,6 +135,9 @@ func (d *decoder) scalarOp(f formula, set flag) {
 			c = w.read(&in[2], 0)
 		}
 		x := f.f(a, b, c)
+		if m := w.mode(); m.differs(modal.watches) {
+			x = modal.under(m, a, b, c)
+		}
 		if w.put(&dst, 0, t.registers(), t.normalize(x)); set != nil {
 			w.scalar[scc] = uint32(bit(set(t, a, b, x)))
 		}

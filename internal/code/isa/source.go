@@ -40,6 +40,8 @@ func (d *decoder) source(o operand, t valueType) source {
 		o.kind, o.value = integer, as.fromFloat(math.Float64frombits(o.value))
 	case o.kind == integer && t == f64 && o.value>>32 == 0 && o.value > 64:
 		o.value <<= 32 // a literal is the high half of a double
+	case o.kind == integer && t == i64 && o.value>>32 == 0 && d.gfx9:
+		o.value = signExtend(o.value, 32) // CDNA3 ISA guide, 6.2.1.1
 	case o.kind == absent:
 		d.refuse("a source is missing")
 	}

@@ -54,6 +54,21 @@ func (t valueType) normalize(x uint64) uint64 {
 	return x >> spare
 }
 
+// The parts of a floating-point type's bits.
+
+func (t valueType) fraction() int             { return [...]int{f16: 10, bf16: 7, f32: 23, f64: 52}[t] }
+func (t valueType) infinity() uint64          { return lowBits(t.bits()-1) &^ lowBits(t.fraction()) }
+func (t valueType) magnitude(x uint64) uint64 { return x & lowBits(t.bits()-1) }
+func (t valueType) isNaN(x uint64) bool       { return t.magnitude(x) > t.infinity() }
+
+// quiet makes a signalling NaN a quiet one.
+func (t valueType) quiet(x uint64) uint64 { return x | bit(t.isNaN(x))<<(t.fraction()-1) }
+
+// flush makes a denormal a zero of its sign.
+func (t valueType) flush(x uint64) uint64 {
+	return choose(x&t.infinity() == 0, x&^lowBits(t.fraction()), x)
+}
+
 func decode(t num.DType, x uint64) float64 {
 	var b [8]byte
 	binary.LittleEndian.PutUint64(b[:], x)
@@ -70,9 +85,9 @@ func encode(t num.DType, x float64) uint64 {
 func (t valueType) float(x uint64) float64 {
 	switch t {
 	case f16:
-		return decode(num.F16, x)
+		return float64(widenF16(uint32(x)))
 	case bf16:
-		return decode(num.BF16, x)
+		return float64(widenBF16(uint32(x)))
 	case f32:
 		return float64(math.Float32frombits(uint32(x)))
 	case f64:
@@ -87,10 +102,11 @@ func (t valueType) float(x uint64) float64 {
 // fromFloat rounds to nearest even. To an integer it truncates and saturates, and takes a NaN as 0.
 func (t valueType) fromFloat(x float64) uint64 {
 	switch t {
-	case f16:
-		return encode(num.F16, x)
-	case bf16:
-		return encode(num.BF16, x)
+	case f16, bf16:
+		if math.IsNaN(x) {
+			return uint64(choose(t == f16, narrowF16, narrowBF16)(float32(x)))
+		}
+		return encode(choose(t == f16, num.F16, num.BF16), x)
 	case f32:
 		return uint64(math.Float32bits(float32(x)))
 	case f64:
@@ -114,7 +130,8 @@ func (t valueType) bounds() (low, high int64) {
 // clamp saturates an exact integer result, or keeps a floating-point one within 0 and 1.
 func (t valueType) clamp(x uint64) uint64 {
 	if t.isFloat() {
-		return t.fromFloat(minNum(maxNum(t.float(x), 0), 1))
+		o := order{t, numberWins}
+		return o.min(o.max(x, 0), t.fromFloat(1))
 	}
 	low, high := t.bounds()
 	return uint64(min(max(int64(x), low), high))

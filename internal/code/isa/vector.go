@@ -12,20 +12,28 @@ type laneOp struct {
 	in    [3]feed
 	clamp bool
 	scale float64
+	gfx9  bool
 	// takesMask says that a lane's bit of the batch's mask is its third source.
 	takesMask bool
 	loop      loop
 }
 
-// findLoop gives it the loop of an opcode, if there is one and the result needs nothing more.
-func (d *decoder) findLoop(v *laneOp, name string) {
-	if !v.clamp && v.scale == 1 {
-		v.loop = d.loops[name]
+// prepare gives it its sources, and the loop of an opcode if there is one and the result needs nothing more.
+func (d *decoder) prepare(v *laneOp, in [3]source, opcode string) {
+	v.in, v.modal, v.gfx9 = d.feeds(in), d.modal(v.formula, in), d.gfx9
+	switch t := v.types[0]; {
+	case !v.clamp && v.scale == 1:
+		v.loop = d.loops[opcode]
+	case d.named("_bf8", "_fp8", "cvt_pk") || t == u64 || t == i64:
+		d.refuse("a clamp or a scale of this result")
+	case t.isFloat():
+		d.watch(clampsNaN | ieee | keepsResults(t))
 	}
 }
 
 func (v *laneOp) compute(x *batch) {
-	if v.loop != nil {
+	unusual := x.mode.differs(v.modal.watches)
+	if v.loop != nil && !unusual {
 		v.loop(x)
 		return
 	}
@@ -35,14 +43,19 @@ func (v *laneOp) compute(x *batch) {
 		if v.takesMask {
 			c = x.maskIn >> lane & 1
 		}
-		result := v.f(a, b, c)
+		var result uint64
+		if unusual {
+			result = v.modal.under(x.mode, a, b, c)
+		} else {
+			result = v.f(a, b, c)
+		}
 		if v.carry != nil {
 			x.maskOut |= bit(v.carry(a, b, c, result)) << lane
 		}
 		if v.scale != 1 {
-			result = t.fromFloat(t.float(result) * v.scale)
+			result = scaled(x.mode, v.gfx9, t, result, v.scale)
 		}
-		if v.clamp {
+		if v.clamp && (!t.isFloat() || !v.gfx9 || x.mode&clampsNaN != 0 || !t.isNaN(result)) {
 			result = t.clamp(result)
 		}
 		if x.out.lo[lane] = uint32(result & lowBits(t.bits())); t.bits() == 64 {
@@ -87,7 +100,7 @@ func (d *decoder) vectorOp(f formula, takesMask bool) {
 	}
 	high := d.mods.list("op_sel", 0)
 	d.selectSources(ops, high)
-	v.in = d.feeds(d.sources(ops, types[1:1+len(ops)]))
+	in := d.sources(ops, types[1:1+len(ops)])
 
 	unused, sdwa := d.mods.take("dst_unused")
 	switch sel := d.mods.selector("dst_sel"); {
@@ -96,15 +109,23 @@ func (d *decoder) vectorOp(f formula, takesMask bool) {
 	case v.dst.sel.bits > 0:
 		v.dst.keep = true
 	case types[0].bits() == 16:
-		// gfx9 clears the other half, unless it is the low one.
-		v.dst.sel, v.dst.keep = selector{uint8(16 * high[len(ops)]), 16}, !d.gfx9 || high[len(ops)] == 1
+		v.dst.sel, v.dst.keep = selector{uint8(16 * high[len(ops)]), 16}, d.keepsOtherHalf(len(ops)) || high[len(ops)] == 1
 	}
 	v.clamp, v.scale = d.mods.flag("clamp"), float64(d.mods.number("mul", 1))/float64(d.mods.number("div", 1))
 	if v.shuffle = d.shuffle(); v.shuffle != nil && !v.dst.vector() {
 		d.refuse("its destination is no vector register")
 	}
-	d.findLoop(&v.laneOp, d.name)
+	d.prepare(&v.laneOp, in, d.name)
 	d.installVector(v)
+}
+
+// keepsOtherHalf reports whether a 16-bit result leaves the high half of its register alone. gfx9 clears it, but for
+// the opcodes that have only the long encoding and are not "legacy" (zeroesHigh16BitsOfDest in LLVM's GCNSubtarget.cpp).
+func (d *decoder) keepsOtherHalf(sources int) bool {
+	if !d.gfx9 {
+		return !strings.HasPrefix(d.name, "v_s_")
+	}
+	return sources == 3 && !d.named("legacy") || d.name == "v_add_i16" || d.name == "v_sub_i16"
 }
 
 func (d *decoder) installVector(v *vectorOp) {
@@ -175,7 +196,9 @@ func addVector(table map[string]opcode) {
 	}
 	mad := func(a, b, c uint64) uint64 { return a*b + c }
 	add("mad_u64_u32 mad_co_u64_u32", of(mad, u64, u32, u32, u64).withCarry(func(_, _, c, x uint64) bool { return x < c }), false)
-	add("mad_i64_i32 mad_co_i64_i32", of(mad, i64, i32, i32, i64).withCarry(func(_, _, _, x uint64) bool { return int64(x) < 0 }), false)
+	// The second result is the sign of a 65-bit sum.
+	negative := func(a, b, c, x uint64) bool { return int64(choose(int64(a*b^c) < 0, x, c)) < 0 }
+	add("mad_i64_i32 mad_co_i64_i32", of(mad, i64, i32, i32, i64).withCarry(negative), false)
 	for _, t := range []valueType{f32, f64} {
 		// The last step of a division gives the exact quotient here, so the first needs to scale nothing.
 		never := func(_, _, _, _ uint64) bool { return false }
