@@ -34,6 +34,10 @@ type Collective struct {
 	sizes sizes
 	// noLocalTransport says that the ranks of one node also talk through the network.
 	noLocalTransport bool
+	proxyFlushesHDP  bool
+	// simpleBetweenNodes says that sends over the network are in Simple, with netPolicies, and only the others in LL.
+	simpleBetweenNodes bool
+	netPolicies        []Policy // by rank
 }
 
 // sizes are the byte counts that RCCL's variables change. Zero is RCCL's default.
@@ -82,9 +86,12 @@ func New(cfg Config, gpus []gpu.Device, assume gpu.Assumptions) (*Collective, er
 		c.warn("only %d of the %d channels have data at this size", p.Channels, asked)
 	}
 
-	c.limitHDPFlush(env)
+	c.chooseHDPFlush(env)
 	for _, chip := range c.chips {
-		c.policies = append(c.policies, chip.resolve(c.askedPolicy(env, chip), p.Protocol, p.Registered))
+		c.policies = append(c.policies, chip.resolve(c.askedPolicy(env, chip, p.Protocol), p.Protocol, p.Registered))
+		if c.simpleBetweenNodes {
+			c.netPolicies = append(c.netPolicies, chip.resolve(c.askedPolicy(env, chip, Simple), Simple, p.Registered))
+		}
 	}
 	if err := c.validateResolved(); err != nil {
 		return nil, err

@@ -19,8 +19,17 @@ type chip struct {
 	wholeChunks bool
 	// peerChannels is the channels for each xGMI peer. RCCL's figures are for its preset of 8 GPUs.
 	peerChannels, mostChannels int
-	// searchedChannels replaces it, if set, on fewer GPUs, and p2pChannels for sends and receives.
-	searchedChannels, p2pChannels int
+	// searchedChannels replaces it, if set, on fewer GPUs.
+	searchedChannels int
+	// p2pChannels is the channels per peer for sends, on one node with xGMI.
+	p2pChannels int
+	// netSteps lists the steps of sends on several nodes, most ranks first: rcclSetP2pNetChunkSize, src/rccl_wrap.cc.
+	netSteps []netStep
+	// sendSpeedup is how much faster a wave copies in a send on one node than in a collective, whose loop is unrolled
+	// less (src/device/sendrecv.h; commSetUnrollFactor in src/rccl_wrap.cc).
+	sendSpeedup float64
+	// flushesPeers says that Simple's sender flushes the HDP of a PCIe peer: src/transport/p2p.cc.
+	flushesPeers bool
 	// netChannels is the channels for each rank of a node, when there are several nodes.
 	netChannels int
 	// nodeLimits and netLimits overrule the tuning model, on one node and on several.
@@ -64,8 +73,8 @@ func chips() map[string]*chip {
 	return map[string]*chip{
 		"gfx942": {
 			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, llSends: true, wholeChunks: true, peerChannels: 8, mostChannels: 128,
-			netChannels: 8,
-			nodeLimits:  map[Op]limits{ReduceScatter: {ll: 352128, thenModel: true}},
+			netChannels: 8, p2pChannels: 8, netSteps: []netStep{{64, 512 << 10}},
+			nodeLimits: map[Op]limits{ReduceScatter: {ll: 352128, thenModel: true}},
 			netLimits: map[Op]limits{
 				AllReduce:     {ll: 524288, ll128: 4415057},
 				AllGather:     {ll: 98304, ll128: 5046272},
@@ -84,7 +93,8 @@ func chips() map[string]*chip {
 			barrierScope: gpu.Workgroup, ll128Line: 64, ll128: true, llSends: true, wholeChunks: true, peerChannels: 16, mostChannels: 128,
 			// Inferred from published times: two GPUs reach the rate of four workgroups, and an all-to-all leaves LL
 			// above 64 KiB a peer.
-			searchedChannels: 4, p2pChannels: 8,
+			searchedChannels: 4, p2pChannels: 8, netSteps: []netStep{{32, 512 << 10}, {16, 256 << 10}},
+			sendSpeedup: 2, // inferred from the published all-to-all
 			netChannels: 6, // the published runs on two nodes of eight used at most 48
 			nodeLimits:  map[Op]limits{AllGather: {ll: 88448, thenModel: true}, ReduceScatter: {ll: 1 << 20, thenModel: true}},
 			netLimits: map[Op]limits{
@@ -108,6 +118,8 @@ func chips() map[string]*chip {
 		"gfx1250": {
 			barrierScope: gpu.Workgroup, ll128Line: 128, ll128: true, ll128Default: true, peerChannels: 37, mostChannels: 256,
 			netChannels: 8, ll128FenceSwitch: true, // its tuning table is not public, so the model alone decides
+			p2pChannels:  32, // assumed: its channels, shared among eight ranks
+			flushesPeers: true,
 			shipped: map[Protocol]Policy{
 				Simple: row(fenceCheap, toggleOn, storeSystem, loadSystem, userSystem),
 				LL:     row(fenceNone, toggleOff, storeSystem, loadSystem, userSystem), // ROCm/rocm-systems#10969, #11152
@@ -117,7 +129,7 @@ func chips() map[string]*chip {
 		},
 		"gfx1201": {
 			barrierScope: gpu.Agent, ll128Line: 64, peerChannels: 8, mostChannels: 32,
-			netChannels: 4, nodeLimits: gfx120xLimits, netLimits: gfx120xLimits,
+			netChannels: 4, p2pChannels: 4, flushesPeers: true, nodeLimits: gfx120xLimits, netLimits: gfx120xLimits,
 			shipped: map[Protocol]Policy{
 				Simple: row(fenceSystem, toggleOn, storeNT, loadNT, userNT),
 				LL:     row(fenceNone, toggleOff, storeReleasePair, loadNT, userNT), // ROCm/rocm-systems#7183

@@ -11,6 +11,8 @@ import (
 // A dialect is a policy lowered for one architecture: the instructions and access bits that protocols emit.
 type dialect struct {
 	policy Policy
+	// flushesPeers says that a sender flushes the HDP of a PCIe peer.
+	flushesPeers bool
 
 	barrier sequence
 	fence   sequence // after a send

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 // An environment is what RCCL's variables ask for. It has a say only in keys that are left at auto.
@@ -18,8 +19,10 @@ type environment struct {
 	protocols  map[Op][]Protocol
 	algorithms map[Op][]Algorithm
 	forceLL128 bool
-	p2pLLBytes int64
 	rings      []*ring
+
+	p2pLLBytes, p2pLL128Bytes int64
+	netLLBuffers              bool
 
 	leastChannels, mostChannels int
 	threads, blockThreads       int
@@ -41,13 +44,16 @@ func (c *Collective) variables(e *environment) map[string]reader {
 		"NCCL_PROTO":              readAllowed(&e.protocols, []Protocol{LL, LL128, Simple}),
 		"NCCL_ALGO":               readAllowed(&e.algorithms, []Algorithm{Ring, Tree}),
 		"RCCL_LL128_FORCE_ENABLE": readFlag(&e.forceLL128),
-		"NCCL_P2P_LL_THRESHOLD":   readNumber(&e.p2pLLBytes, 0, mostFIFOBytes, 1),
 		"NCCL_RINGS":              readRings(&e.rings, len(c.gpus)),
+
+		"NCCL_P2P_LL_THRESHOLD":         readNumber(&e.p2pLLBytes, 0, mostFIFOBytes, 1),
+		"NCCL_P2P_LL128_THRESHOLD":      readNumber(&e.p2pLL128Bytes, 0, mostFIFOBytes, 1),
+		"NCCL_ALLOC_P2P_NET_LL_BUFFERS": readFlag(&e.netLLBuffers),
 
 		"NCCL_MIN_NCHANNELS":     readNumber(&e.leastChannels, 0, math.MaxInt32, 1),
 		"NCCL_MAX_NCHANNELS":     readNumber(&e.mostChannels, 1, math.MaxInt32, 1),
-		"NCCL_NTHREADS":          readThreads(&e.threads, c.gpus[0].Arch.WaveSize),
-		"RCCL_THREADS_PER_BLOCK": readThreads(&e.blockThreads, c.gpus[0].Arch.WaveSize),
+		"NCCL_NTHREADS":          readNumber(&e.threads, 1, math.MaxInt32, 1),
+		"RCCL_THREADS_PER_BLOCK": readNumber(&e.blockThreads, 1, math.MaxInt32, 1),
 
 		"NCCL_BUFFSIZE":                 readFIFOBytes(&e.sizes.simple),
 		"NCCL_LL_BUFFSIZE":              readFIFOBytes(&e.sizes.ll),
@@ -88,7 +94,7 @@ func fixedVariables() map[string]fixedVariable {
 }
 
 func (c *Collective) readEnv() (*environment, error) {
-	e := &environment{p2pLLBytes: p2pLLBytes, writeReadFlush: true}
+	e := &environment{p2pLLBytes: p2pLLBytes, p2pLL128Bytes: p2pLLBytes, writeReadFlush: true}
 	known, fixed := c.variables(e), fixedVariables()
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(c.cfg.Env)) {
@@ -127,12 +133,15 @@ func (c *Collective) chooseTransport(env *environment) {
 }
 
 // askedPolicy is the scenario's policy for one chip, with the variables' choices in place of auto.
-func (c *Collective) askedPolicy(env *environment, chip *chip) Policy {
+func (c *Collective) askedPolicy(env *environment, chip *chip, protocol Protocol) Policy {
 	p := c.cfg.Policy
-	if c.params.Protocol == Simple || c.params.Protocol == LL128 && chip.ll128FenceSwitch {
+	if protocol != c.params.Protocol && p.FIFOStore == storeReleasePair {
+		p.FIFOStore = storeAuto // it is meant for the connections in LL
+	}
+	if protocol == Simple || protocol == LL128 && chip.ll128FenceSwitch {
 		p.PostSendFence = cmp.Or(p.PostSendFence, env.fence, env.oldFence)
 	}
-	if env.hdpFlush {
+	if c.proxyFlushesHDP || chip.flushesPeers && protocol == Simple && c.usesLink(gpu.PCIe) {
 		p.HDPFlush = cmp.Or(p.HDPFlush, toggleOn)
 	}
 	if env.noFlush {
@@ -143,18 +152,13 @@ func (c *Collective) askedPolicy(env *environment, chip *chip) Policy {
 	return p
 }
 
-// limitHDPFlush deals with policy.hdp_flush being wider than the variable, which reaches only the proxy. A sender's
-// flush that RCCL would not make could hide a failure.
-func (c *Collective) limitHDPFlush(env *environment) {
-	if !env.hdpFlush || c.cfg.Policy.HDPFlush != toggleAuto || c.params.Transport != TransportP2P || c.xgmiInNodes() {
-		return
-	}
-	if c.nodes() == 1 {
-		env.hdpFlush = false
+// chooseHDPFlush settles the receiving proxy's flush. The variable reaches only that, and policy.hdp_flush the sender's too.
+func (c *Collective) chooseHDPFlush(env *environment) {
+	asked := c.cfg.Policy.HDPFlush
+	c.proxyFlushesHDP = asked == toggleOn || asked == toggleAuto && env.hdpFlush && c.usesLink(gpu.Network)
+	if asked == toggleAuto && env.hdpFlush && !c.proxyFlushesHDP && c.usesLink(gpu.PCIe) {
 		c.warn("env.RCCL_NET_HDP_FLUSH was ignored: it acts on the network, and policy.hdp_flush on PCIe peers too")
-		return
 	}
-	c.warn("env.RCCL_NET_HDP_FLUSH set policy.hdp_flush, so senders also flush their PCIe peers, which RCCL's do not")
 }
 
 // readGDRLevel takes any distance but the least as near enough: we assume that each GPU has a NIC beside it.

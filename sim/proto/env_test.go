@@ -68,7 +68,7 @@ func TestBadEnv(t *testing.T) {
 		"NCCL_PROTO":                {"", "^", "^LL,LL128,Simple", "gin", "gather:LL"},
 		"NCCL_ALGO":                 {"star", "allreduce:"},
 		"NCCL_MAX_NCHANNELS":        {"0", "many"},
-		"NCCL_NTHREADS":             {"100", "2048"},
+		"NCCL_NTHREADS":             {"0", "many"},
 		"NCCL_BUFFSIZE":             {"0", "1000", "99999999999999999999"},
 		"NCCL_P2P_DISABLE":          {"yes"},
 		"NCCL_NET_GDR_LEVEL":        {"near", "-1"},

@@ -13,7 +13,6 @@ const (
 	// fifoGranule keeps every slot of a FIFO a whole number of lines in each protocol.
 	fifoGranule   = 4096
 	mostFIFOBytes = 1 << 30
-	mostThreads   = 1024
 )
 
 func readNumber[T int | int64](into *T, least, most, granule T) reader {
@@ -32,10 +31,6 @@ func readNumber[T int | int64](into *T, least, most, granule T) reader {
 
 func readFIFOBytes(into *int64) reader {
 	return readNumber(into, fifoGranule, mostFIFOBytes, fifoGranule)
-}
-
-func readThreads(into *int, waveSize int) reader {
-	return readNumber(into, waveSize, mostThreads, waveSize)
 }
 
 func readFlag(into *bool) reader {

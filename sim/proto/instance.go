@@ -17,6 +17,8 @@ type instance struct {
 	dialects    []*dialect // by rank
 	connections map[route]*connection
 	users       [][]userBuffers // by launch and rank
+	// far is the instance as its far stages see it. The two share their memory, connections and users.
+	far *instance
 }
 
 type userBuffers struct{ input, output gpu.Addr }
@@ -38,13 +40,11 @@ func (c *Collective) instantiate(s shape, cuts script.ShortCuts) *instance {
 			in.users[launch] = append(in.users[launch], in.allocUser(launch, rank))
 		}
 	}
-	for rank, d := range gpus {
-		if rank > 0 && d.Node == c.gpus[rank-1].Node {
-			in.dialects = append(in.dialects, in.dialects[rank-1])
-		} else {
-			in.dialects = append(in.dialects, newDialect(d.Arch, c.chips[rank], c.policies[rank]))
-		}
+	in.addDialects()
+	in.far = &instance{
+		Collective: c.betweenNodes(), shape: *s.of(true), memory: in.memory, connections: in.connections, users: in.users,
 	}
+	in.far.addDialects()
 	if c.params.Protocol == GIN {
 		in.addGIN()
 		return in
@@ -59,6 +59,26 @@ func (c *Collective) instantiate(s shape, cuts script.ShortCuts) *instance {
 				in.addTeam(t, ch, rank)
 			}
 		}
+	}
+	return in
+}
+
+func (in *instance) addDialects() {
+	for rank, d := range in.memory.GPUs {
+		if rank > 0 && d.Node == in.gpus[rank-1].Node {
+			in.dialects = append(in.dialects, in.dialects[rank-1])
+			continue
+		}
+		dialect, asked := newDialect(d.Arch, in.chips[rank], in.policies[rank]), in.cfg.Policy.HDPFlush
+		dialect.flushesPeers = asked == toggleOn || asked == toggleAuto && in.chips[rank].flushesPeers
+		in.dialects = append(in.dialects, dialect)
+	}
+}
+
+// of returns the instance as a stage sees it.
+func (in *instance) of(st *stage) *instance {
+	if st.far {
+		return in.far
 	}
 	return in
 }
@@ -103,12 +123,13 @@ func (in *instance) allocUser(launch, rank int) userBuffers {
 func (in *instance) addTeam(t team, ch *channel, rank int) {
 	ports, calls := make([]port, len(t.stages)), 0
 	for i, st := range t.stages {
-		p := port{stage: st, dialect: in.dialects[rank], shape: &in.shape, rank: rank, users: in.users}
+		side := in.of(&st)
+		p := port{stage: st, dialect: side.dialects[rank], shape: &side.shape, rank: rank, users: in.users}
 		for _, peer := range st.from {
-			p.inbound = append(p.inbound, &in.connect(route{ch.index, peer, rank}).receiver)
+			p.inbound = append(p.inbound, &side.connect(route{ch.index, peer, rank}).receiver)
 		}
 		for _, peer := range st.to {
-			p.outward = append(p.outward, &in.connect(route{ch.index, rank, peer}).sender)
+			p.outward = append(p.outward, &side.connect(route{ch.index, rank, peer}).sender)
 		}
 		ports[i], calls = p, calls+st.calls
 		for _, peer := range st.to {
@@ -119,18 +140,19 @@ func (in *instance) addTeam(t team, ch *channel, rank int) {
 	}
 	for launch := range in.launches {
 		in.groups = append(in.groups, script.Group{
-			GPU: rank, Launch: launch, Workgroup: ch.index, Waves: t.waves, Weight: ch.weight, Calls: calls,
+			GPU: rank, Launch: launch, Workgroup: ch.index, Waves: t.waves, Weight: ch.weight, Calls: calls, Speedup: in.speedup(),
 			Emit: func(i int, to []script.Instr) []script.Instr {
 				k := 0
 				for ; i >= ports[k].calls; k++ {
 					i -= ports[k].calls
 				}
+				side := in.of(&ports[k].stage)
 				if i == 0 && launch == 0 {
 					for _, end := range ports[k].inbound {
 						to = in.skipSteps(to, end.head)
 					}
 				}
-				return in.emitCall(to, &ports[k], launch, i, in.protocol.emit)
+				return side.emitCall(to, &ports[k], launch, i, side.protocol.emit)
 			},
 		})
 	}

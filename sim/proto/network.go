@@ -36,7 +36,7 @@ type proxyPair struct {
 
 // addProxies adds the two threads of a connection, which follow the calls of its sender.
 func (in *instance) addProxies(p *port, r route, weight int) {
-	pair := &proxyPair{instance: in, connection: in.connections[r], queue: len(in.groups) + 1}
+	pair := &proxyPair{instance: in.of(&p.stage), connection: in.connections[r], queue: len(in.groups) + 1}
 	pair.arrived = in.allocCounter(in.nameOn("requests", r), in.hostOf(r.to))
 	if pair.flushes() {
 		pair.pad = in.allocCounter(in.nameOn("flush", r), gpu.Place{Index: in.standIn(r.to)})
@@ -49,7 +49,7 @@ func (in *instance) addProxies(p *port, r route, weight int) {
 				if i == 0 && rank == r.to {
 					to = in.skipSteps(to, pair.sender.head)
 				}
-				return in.emitCall(to, p, i/p.calls, i%p.calls, emit)
+				return pair.emitCall(to, p, i/p.calls, i%p.calls, emit)
 			},
 		})
 	}
@@ -86,7 +86,8 @@ func (x *proxyPair) send(to []script.Instr, s slice) []script.Instr {
 		m.Srcs[0].Lines = script.Lines{} // out of the proxy's sight
 	}
 	if protocol == LL && s.cleans() {
-		// Assumed: the refilled lines are sent too. Nobody polls them, so only their order keeps a later step's safe.
+		// The whole slot is sent (RCCL, src/device/prims_ll.h). We assume that it goes in strict order: nobody polls the
+		// refilled lines, so only their order keeps a later step's safe.
 		m.Bytes, write.Relaxed = x.slotBytes, false
 	}
 	return append(to, write)
@@ -105,7 +106,7 @@ func (x *proxyPair) receive(to []script.Instr, s slice) []script.Instr {
 		return to
 	}
 	if policy := &x.policies[rank]; x.flushes() && s.bytes > 0 {
-		if policy.HDPFlush == toggleOn { // ROCm/rccl#1434
+		if x.proxyFlushesHDP { // ROCm/rccl#1434
 			to = append(to, script.Instr{Kind: script.HDPFlush, Unit: x.standIn(rank), Step: "flush the HDP"})
 		}
 		to = x.flush(to, policy.NetFlush, x.receiver.fifo+gpu.Addr(x.slot(s.sendStep)))

@@ -32,20 +32,24 @@ type survey struct {
 
 func (c *Collective) survey(s *shape) survey {
 	var v survey
-	// Only the last channel and the last turn differ from the first.
-	ends := 2 * len(c.gpus)
-	for _, index := range []int{0, s.channels - 1} {
+	// Only the last channel and the last turn differ from the first, but for an all-to-all's send inside a node.
+	ends, indices := 2*len(c.gpus), []int{0, s.channels - 1}
+	if s.lanes > 2 && s.network.steps > 0 {
+		indices = append(indices, 1)
+	}
+	for _, index := range indices {
 		ch := c.channel(s, index)
 		for rank := range c.gpus {
 			for _, t := range c.teams(s, ch, rank) {
 				for _, st := range t.stages {
 					v.chunks = max(v.chunks, st.sends)
-					v.wrapsOnZeros = v.wrapsOnZeros || c.params.Protocol == LL && wrapsOnZeros(s, &st)
+					v.wrapsOnZeros = v.wrapsOnZeros || c.params.Protocol == LL && (!st.far || !c.simpleBetweenNodes) && wrapsOnZeros(s, &st)
+					own := s.of(st.far)
 					for i := 0; i < st.calls; i++ {
 						if i == ends {
 							i = max(i, st.calls-ends)
 						}
-						v.note(s, st.call(i), t.waves, c.params.DType.Size())
+						v.note(own, st.call(i), t.waves, c.params.DType.Size())
 					}
 				}
 			}
@@ -112,9 +116,14 @@ func (c *Collective) reducedShape() shape {
 	want := c.realSurvey()
 	s := c.real
 	s.channels, s.lanes, s.teamWaves, s.launches = 1, 1, min(s.waves, 2), min(s.launches, 2)
+	s.network = geometry{}
 	c.narrow(&s, want)
 	if c.real.blockBytes > 0 {
 		c.shorten(&s, want)
+	}
+	if c.simpleBetweenNodes {
+		s.network = s.geometry
+		s.network.lines = c.real.network.lines
 	}
 	return s
 }
@@ -206,6 +215,7 @@ func (c *Collective) describe(s *shape) string {
 		{!v.reusedWithin && !v.reusedAcross, "no slot reused"},
 		{v.partialLine, "a partial line"},
 		{v.wraps, "a flag wrap"},
+		{c.simpleBetweenNodes && c.nodes() > 1, "Simple between nodes"},
 	} {
 		if t.has {
 			phrases = append(phrases, t.text)

@@ -115,7 +115,9 @@ type team struct {
 // A stage is a sequence of calls over fixed peers. No other stage of its launch may use the same connections.
 type stage struct {
 	from, to []int // ranks
-	calls    int
+	// far says that it is a send or a receive over the network, which has a protocol and a geometry of its own.
+	far   bool
+	calls int
 	// sends and recvs count the calls that send and that receive.
 	sends, recvs int64
 	call         func(i int) call

@@ -1,6 +1,10 @@
 package proto
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
 
 // Point-to-point work splits a workgroup into a team that sends and one that receives (RCCL, src/device/sendrecv.h).
 
@@ -10,9 +14,7 @@ func sendRecv() schedule {
 		// As in rccl-tests, each rank sends to the next.
 		teams: func(s *shape, ch *channel, rank int) []team {
 			n := len(ch.ring.order)
-			return splitTeams(s,
-				[]stage{repeat(s, ch, nil, []int{(rank + 1) % n}, send, 0, 0)},
-				[]stage{repeat(s, ch, []int{(rank + n - 1) % n}, nil, recv, 0, 0)})
+			return splitTeams(s, []stage{sendTo(s, ch, rank, (rank+1)%n, 0, 0)}, []stage{recvFrom(s, ch, rank, (rank+n-1)%n, 0)})
 		},
 		expect: func(_ *shape, ch *channel, rank int, offset int64, f *folder) value {
 			n := len(ch.ring.order)
@@ -30,6 +32,20 @@ func allToAll() schedule {
 			return f.input(int(offset/s.blockBytes), int64(rank)*s.blockBytes+offset%s.blockBytes)
 		},
 	}
+}
+
+func sendTo(s *shape, ch *channel, rank, to, src, dst int) stage {
+	far := ch.link(rank, to) == gpu.Network
+	st := repeat(s.of(far), ch, nil, []int{to}, send, src, dst)
+	st.far = far
+	return st
+}
+
+func recvFrom(s *shape, ch *channel, rank, from, dst int) stage {
+	far := ch.link(from, rank) == gpu.Network
+	st := repeat(s.of(far), ch, []int{from}, nil, recv, 0, dst)
+	st.far = far
+	return st
 }
 
 func splitTeams(s *shape, sending, receiving []stage) []team {
@@ -55,8 +71,8 @@ func allToAllTeams(s *shape, ch *channel, rank int) []team {
 			case to == rank:
 				sending = append(sending, localCopy(s, ch, rank, rank))
 			default:
-				sending = append(sending, repeat(s, ch, nil, []int{to}, send, to, rank))
-				receiving = append(receiving, repeat(s, ch, []int{from}, nil, recv, 0, from))
+				sending = append(sending, sendTo(s, ch, rank, to, to, rank))
+				receiving = append(receiving, recvFrom(s, ch, rank, from, from))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/internal/code/script"
+	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
 const (
@@ -17,6 +18,8 @@ const (
 // A shape is every size of an instance. The real and the reduced instance differ in nothing else.
 type shape struct {
 	geometry
+	// network, if set, replaces the geometry of a send over the network.
+	network      geometry
 	blockBytes   int64
 	channelBytes int64 // of each block; the last channel may have less
 	channels     int
@@ -34,6 +37,16 @@ type shape struct {
 	firstStep uint64
 	// user is how inputs and outputs lie in memory.
 	user script.Lines
+}
+
+// of returns the shape that a stage has: see stage.far.
+func (s *shape) of(isFar bool) *shape {
+	if !isFar || s.network.steps == 0 {
+		return s
+	}
+	far := *s
+	far.geometry = s.network
+	return &far
 }
 
 // A geometry is how a protocol cuts up a FIFO. Sizes count payload.
@@ -77,6 +90,7 @@ type channel struct {
 	offset, bytes int64
 	lane          int
 	ring          *ring
+	link          func(from, to int) gpu.Link
 	// mirrored says that it uses the second of the two trees.
 	mirrored bool
 	// weight is how many like channels it stands for.
@@ -87,7 +101,7 @@ func (c *Collective) channel(s *shape, index int) *channel {
 	offset := int64(index/s.lanes) * s.channelBytes
 	ch := &channel{
 		index: index, offset: offset, bytes: min(s.channelBytes, s.blockBytes-offset), lane: index % s.lanes,
-		ring: c.rings[index%len(c.rings)], weight: 1,
+		ring: c.rings[index%len(c.rings)], link: c.linkBetween, weight: 1,
 	}
 	switch {
 	case c.schedule.pointToPoint:
@@ -138,17 +152,17 @@ func (c *Collective) realShape() shape {
 	}
 	s.channelBytes = roundUp(ceilDiv(max(s.blockBytes, 1), int64(p.Channels/s.lanes)), align)
 	s.channels = s.lanes * int(max(ceilDiv(s.blockBytes, s.channelBytes), 1))
-	if p.Protocol == Simple && (p.Algorithm == Tree || c.pipelined() || c.schedule.pointToPoint) {
+	if p.Protocol == Simple && (p.Algorithm == Tree || c.pipelined()) {
 		s.chunkBytes = pipelineChunk(s.chunkBytes, s.channelBytes, c.depth())
+	}
+	if c.schedule.pointToPoint && p.Protocol != GIN && c.usesLink(gpu.Network) {
+		s.network = c.networkSendGeometry()
 	}
 	return s
 }
 
 // depth is about how many hops a chunk takes on its way up a tree or along a chain.
 func (c *Collective) depth() int64 {
-	if c.schedule.pointToPoint {
-		return 1
-	}
 	if c.params.Algorithm == Tree {
 		return int64(len(c.gpus)/c.nodes() + bits.Len(uint(c.nodes()-1)))
 	}

@@ -9,10 +9,7 @@ import (
 
 // Simple sends plain data and announces it with the tail (RCCL, src/device/prims_simple.h).
 
-const (
-	simpleFIFOBytes = 4 << 20
-	netChunkBytes   = 128 << 10 // of a send or a receive over PCIe or the network
-)
+const simpleFIFOBytes = 4 << 20
 
 func simpleGeometry(c *Collective) geometry {
 	g := geometry{steps: fifoSteps, sliceSteps: 1, slices: 1, waveBytes: int64(c.gpus[0].Arch.WaveSize) * laneBytes}
@@ -23,8 +20,8 @@ func simpleGeometry(c *Collective) geometry {
 		g.sliceSteps, g.slices = 2, 2
 	}
 	g.slotBytes = stepBytes(cmp.Or(c.sizes.simple, simpleFIFOBytes)) * g.sliceSteps
-	if c.schedule.pointToPoint && !c.meshed() {
-		g.slotBytes = min(g.slotBytes, roundUp(cmp.Or(c.sizes.netChunk, netChunkBytes), cacheLine))
+	if c.schedule.pointToPoint {
+		g.slotBytes = c.sendStepBytes(g.slotBytes)
 	}
 	g.leastSlice, g.chunkBytes = roundUp(g.slotBytes/32, laneBytes), g.slotBytes*g.slices
 	return g
@@ -41,7 +38,7 @@ func emitSimple(to []script.Instr, s slice) []script.Instr {
 	to = s.barrier.emit(to, script.Every, "barrier after the data")
 	to = s.postSendFence(to)
 	for _, end := range s.targets() {
-		if end.link == gpu.PCIe && s.policy.HDPFlush == toggleOn {
+		if end.link == gpu.PCIe && s.flushesPeers {
 			to = append(to, script.Instr{Kind: script.HDPFlush, Role: script.Last, Unit: end.peer, Step: "flush the peer's HDP"})
 		}
 		to = post(to, end.tail, s.sendStep+steps, "post the tail")

@@ -99,7 +99,7 @@ func joinBy(link gpu.Link) func(int, gpu.Device) gpu.Device {
 
 func (c *Collective) cut(ranks []int, place func(int, gpu.Device) gpu.Device) *Collective {
 	smaller := *c
-	smaller.gpus, smaller.chips, smaller.policies, smaller.params.Fill = nil, nil, nil, nil
+	smaller.gpus, smaller.chips, smaller.policies, smaller.netPolicies, smaller.params.Fill = nil, nil, nil, nil, nil
 	if c.params.Protocol != GIN {
 		smaller.whole = new(c.realSurvey())
 	}
@@ -111,6 +111,9 @@ func (c *Collective) cut(ranks []int, place func(int, gpu.Device) gpu.Device) *C
 		}
 		d.Node = node
 		smaller.gpus, smaller.chips, smaller.policies = append(smaller.gpus, d), append(smaller.chips, c.chips[rank]), append(smaller.policies, c.policies[rank])
+		if c.simpleBetweenNodes {
+			smaller.netPolicies = append(smaller.netPolicies, c.netPolicies[rank])
+		}
 		if c.params.Fill != nil {
 			smaller.params.Fill = append(smaller.params.Fill, c.params.Fill[rank])
 		}

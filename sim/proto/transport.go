@@ -93,7 +93,7 @@ func (in *instance) resume() {
 	buffers := in.memory.Buffers
 	for r, conn := range in.connections {
 		var history []byte
-		if in.protocol.history != nil {
+		if in.protocol.history != nil && (conn.sender.link != gpu.Network || !in.simpleBetweenNodes) {
 			history = in.protocol.history(&in.shape, &in.policies[r.from])
 		}
 		for _, end := range []endpoint{conn.sender, conn.receiver} {

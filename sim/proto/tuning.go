@@ -45,24 +45,19 @@ const (
 	wideLL128      = 3.8 // stretches the all-reduce's LL128 limit above two nodes
 )
 
-// bySendRecv reports whether RCCL builds the operation from sends and receives, which its tuner never sees.
-func (c *Collective) bySendRecv() bool { return c.params.Op == AllToAll || c.params.Op == SendRecv }
-
 // tune resolves the protocol and the algorithm.
 func (c *Collective) tune(env *environment) {
 	p := &c.params
+	if c.bySendRecv() && p.Protocol != GIN {
+		c.tuneSends(env)
+		return
+	}
 	protocols, algorithms := c.allowedProtocols(env), c.allowedAlgorithms(env)
 	switch {
 	case p.Protocol == GIN:
 		p.Algorithm = cmp.Or(p.Algorithm, Ring)
 	case len(c.gpus) == 1: // a local copy, whatever is chosen
 		p.Protocol, p.Algorithm = protocols[len(protocols)-1], algorithms[0]
-	case c.bySendRecv():
-		p.Protocol, p.Algorithm = protocols[len(protocols)-1], algorithms[0]
-		if slices.Contains(protocols, LL) && c.chips[0].llSends &&
-			c.peerBytes() <= int64(cmp.Or(p.Channels, c.channelsPerPeer()))*env.p2pLLBytes {
-			p.Protocol = LL
-		}
 	default:
 		if p.Protocol == ProtocolAuto && env.protocols[p.Op] == nil {
 			// An override gives way if it would leave only the pair that RCCL excludes.
@@ -89,19 +84,18 @@ func (c *Collective) allowedProtocols(env *environment) []Protocol {
 		return []Protocol{p.Protocol}
 	}
 	allowed := slices.Clone(env.protocols[p.Op])
-	if c.bySendRecv() && slices.Equal(allowed, []Protocol{LL128}) {
-		c.warn("env.NCCL_PROTO was ignored: RCCL has no LL128 for %s", p.Op)
-		allowed = nil
-	}
 	if allowed == nil {
 		allowed = []Protocol{LL, LL128, Simple}
 	}
-	// We assume that a node with NICs matches a preset that enables LL128, as the tables of limits suggest.
-	enabled := env.forceLL128 || c.chips[0].ll128Default || c.nodes() > 1
-	if len(allowed) > 1 && (!enabled || !c.allowsLL128() || c.bySendRecv()) {
+	if len(allowed) > 1 && (!c.enablesLL128(env) || !c.allowsLL128()) {
 		allowed = slices.DeleteFunc(allowed, func(p Protocol) bool { return p == LL128 })
 	}
 	return allowed
+}
+
+// enablesLL128 assumes that a node with NICs matches a preset that enables LL128, as the tables of limits suggest.
+func (c *Collective) enablesLL128(env *environment) bool {
+	return env.forceLL128 || c.chips[0].ll128Default || c.nodes() > 1
 }
 
 // allowedAlgorithms lists the candidates, the ring first.

@@ -5,16 +5,14 @@ import "cmp"
 const (
 	blockThreads = 256
 	leastWaves   = 3
+	// leastAskedWaves is what NCCL_NTHREADS is raised to.
+	leastAskedWaves = 4
 	// The least work for which RCCL launches a thread, in bytes.
 	flaggedThreadBytes, simpleThreadBytes = 8, 64
 
 	mostNetChannels = 64
 	// unmeshedChannels is for ranks that xGMI does not join; assumed.
 	unmeshedChannels = 4
-	// p2pLLBytes is the default of NCCL_P2P_LL_THRESHOLD.
-	p2pLLBytes = 8192
-	// p2pLeastBytes is the least work that gets a point-to-point channel; assumed.
-	p2pLeastBytes = 2048
 
 	presetRanks = 8
 	// leastPeers gives two or three GPUs the channels of four; assumed.
@@ -26,7 +24,7 @@ const (
 // chooseLaunch resolves channels and waves. A small operation gives up channels first, and then threads.
 func (c *Collective) chooseLaunch(env *environment) {
 	p, waveSize := &c.params, c.gpus[0].Arch.WaveSize
-	p.Waves = cmp.Or(p.Waves, cmp.Or(env.blockThreads, env.threads)/waveSize)
+	p.Waves = cmp.Or(p.Waves, c.askedWaves(env))
 	threads := int64(cmp.Or(p.Waves*waveSize, blockThreads))
 	most := c.mostChannels(env)
 
@@ -34,14 +32,8 @@ func (c *Collective) chooseLaunch(env *environment) {
 	switch {
 	case p.Protocol == GIN:
 		channels = 1
-	case p.Op == AllToAll: // each peer's send brings channels of its own
-		n := int64(len(c.gpus))
-		if c.meshed() && env.mostChannels == 0 {
-			most = min(max(n*int64(c.channelsPerPeer()), int64(env.leastChannels)), int64(c.chips[0].mostChannels))
-		}
-		channels = min(most, n*max(ceilDiv(c.peerBytes(), p2pLeastBytes), 1))
-	case p.Op == SendRecv:
-		channels = min(most, ceilDiv(c.peerBytes(), p2pLeastBytes))
+	case c.bySendRecv():
+		channels = c.channelsOfSends(env)
 	default:
 		work := c.threadBytes()
 		channels = min(most, int64(p.Size)/(threads*work))
@@ -64,6 +56,29 @@ func (c *Collective) chooseLaunch(env *environment) {
 	p.Waves = cmp.Or(p.Waves, max(int(threads)/waveSize, leastWaves))
 }
 
+// askedWaves is the workgroup that the thread variables give, or 0 if they leave it alone. RCCL bounds both, so that
+// neither hides a failure that needs several waves (src/graph/tuning.cc; rcclOptThreadBlockSize in src/rccl_wrap.cc).
+func (c *Collective) askedWaves(env *environment) int {
+	name, asked, least, waveSize := "RCCL_THREADS_PER_BLOCK", env.blockThreads, leastWaves, c.gpus[0].Arch.WaveSize
+	if asked == 0 {
+		name, asked, least = "NCCL_NTHREADS", env.threads, leastAskedWaves
+	}
+	switch {
+	case asked == 0 || c.params.Waves != 0:
+		return 0
+	case c.bySendRecv() && c.params.Protocol != GIN:
+		c.warn("env.%s was ignored: it does not reach the sends and receives that %s is made of", name, c.params.Op)
+		return 0
+	case env.blockThreads == 0 && c.nodes() == 1:
+		least = blockThreads / waveSize
+	}
+	waves := min(max(int(ceilDiv(int64(asked), int64(waveSize))), least), blockThreads/waveSize)
+	if waves*waveSize != asked {
+		c.warn("env.%s asks for %d threads, but RCCL would launch %d here; collective.waves sets any number of waves", name, asked, waves*waveSize)
+	}
+	return waves
+}
+
 func (c *Collective) threadBytes() int64 {
 	switch p := &c.params; {
 	case p.Protocol == Simple:
@@ -84,8 +99,6 @@ func (c *Collective) mostChannels(env *environment) int64 {
 	switch {
 	case n == 1:
 		most = limit
-	case c.params.Op == SendRecv:
-		most = c.channelsPerPeer()
 	case !c.xgmiInNodes():
 	case c.nodes() > 1:
 		most = chip.netChannels * n / c.nodes()
@@ -95,22 +108,6 @@ func (c *Collective) mostChannels(env *environment) int64 {
 		most = chip.peerChannels * max(n-1, leastPeers)
 	}
 	return int64(min(max(most, env.leastChannels, len(env.rings)), limit, cmp.Or(env.mostChannels, limit)))
-}
-
-// channelsPerPeer is how many channels a send is spread over. We assume that it gets its link's share of the rings.
-func (c *Collective) channelsPerPeer() int {
-	if c.nodes() == 1 && c.xgmiInNodes() {
-		return cmp.Or(c.chips[0].p2pChannels, c.chips[0].peerChannels)
-	}
-	return unmeshedChannels
-}
-
-// peerBytes is the length of one send of a point-to-point operation.
-func (c *Collective) peerBytes() int64 {
-	if c.params.Op == AllToAll {
-		return int64(c.params.Size) / int64(len(c.gpus))
-	}
-	return int64(c.params.Size)
 }
 
 // channels deals a buffer out in whole cells, which may leave the last few channels with none.

@@ -60,12 +60,6 @@ func (c *Collective) validateResolved() error {
 		c.warn("RCCL would refuse LL128 here: it needs xGMI between the ranks of a node, and is never used on %s",
 			strings.Join(withoutLL128(), " or "))
 	}
-	if p.Protocol == LL128 && c.schedule.pointToPoint {
-		c.warn("RCCL would refuse LL128 here: it sends and receives only in LL and Simple")
-	}
-	if p.Protocol == LL && c.schedule.pointToPoint && !c.chips[0].llSends {
-		c.warn("RCCL would refuse LL here: on %s it sends and receives only in Simple", c.gpus[0].Arch.Name)
-	}
 	if p.Protocol == GIN && !c.meshed() {
 		c.warn("RCCL would refuse gin here: it needs xGMI between all ranks")
 	}

@@ -92,7 +92,7 @@ func (r *run) bulk(a *actor, in *script.Instr) bool {
 	if in.Role == script.Every {
 		waves = max(1, g.Waves)
 	}
-	issue := g.cost.wave.of(float64(wire) * g.device.crowding / float64(waves))
+	issue := g.cost.wave.of(float64(wire) * g.device.crowding / float64(waves) / max(g.Speedup, 1))
 	turn := int64(waves * g.device.Arch.WaveSize * laneBytes)
 	var turns, first engine.Time
 	switch {

@@ -50,6 +50,8 @@ type Group struct {
 	Waves     int
 	// Weight is how many like channels this one stands for in the timed run; at least 1.
 	Weight int
+	// Speedup, if set, is how many times the usual rate its waves copy at.
+	Speedup float64
 	// Calls counts its primitive calls. Emit appends the instructions of one, so a long run is never held whole.
 	Calls int
 	Emit  func(call int, to []Instr) []Instr
