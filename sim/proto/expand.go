@@ -144,6 +144,7 @@ func (c *waveContext) expand(in *script.Instr, op *gpu.Op) bool {
 	if !operation(op, in, c.phase, uint64(c.register)) {
 		return false
 	}
+	op.Polls = in.Kind == script.Await && op.Kind == gpu.Load
 	at := siteOf(in.Step, op)
 	if op.Kind == gpu.Use {
 		at = site{step: in.Step, kind: gpu.Load, scope: in.Scope, buffer: in.Cell.Buffer()}

@@ -40,7 +40,7 @@ func addControl(table map[string]opcode) {
 	define(table, "s_endpgm", func(d *decoder) { d.emit(gpu.Op{Kind: gpu.End}); d.in.ends = true })
 	define(table, "s_trap", func(d *decoder) {
 		d.emit(gpu.Op{Kind: gpu.Fail, Text: "the kernel traps: an assertion is false"})
-		d.in.ends = true
+		d.in.ends, d.in.fails = true, true
 	})
 	define(table, "s_barrier", func(d *decoder) { d.emit(gpu.Op{Kind: gpu.Barrier}) })
 	define(table, "s_barrier_signal s_barrier_wait", splitBarrier)

@@ -123,9 +123,11 @@ func (d *decoder) decodeHalf(text string) {
 	if d.indexing != "" && !strings.HasPrefix(d.name, "s_set_gpr_idx_") {
 		op = whileIndexing(op)
 	}
+	before := len(d.written)
 	if op(d); len(d.mods) > 0 {
 		d.fault = "unknown operand or modifier " + strings.Join(slices.Sorted(maps.Keys(d.mods)), ", ")
 	}
+	d.describe(d.written[before:])
 }
 
 // resolve numbers the variable that an operand names.

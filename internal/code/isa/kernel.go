@@ -59,6 +59,9 @@ type instr struct {
 	ends   bool       // the next instruction does not follow it
 
 	uses, kills, live registerSet
+
+	clock, fails bool // it reads a clock; it traps
+	meaning      meaning
 }
 
 // Kernel decodes the kernel with a name, or with none the only one. It refuses all that it cannot run, in one error.
@@ -88,6 +91,7 @@ func (m *Module) kernel(entry string, at diag.Pos, set *table) (*Kernel, error) 
 			WithHint("build with -O1 or more, inline every call, and leave out printing and matrix instructions")
 	}
 	k.joinBarriers()
+	k.findSpins()
 	k.findLive()
 	k.findFirstScalars()
 	k.checkWritebacks()

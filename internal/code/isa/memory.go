@@ -165,6 +165,7 @@ func (d *decoder) scalarLoad(f format) {
 }
 
 func (d *decoder) install(a *access) {
+	d.in.meaning.memory = a
 	for _, o := range a.data[:a.values()] {
 		if !o.vector() {
 			d.refuse("its data must be in vector registers")

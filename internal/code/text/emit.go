@@ -94,6 +94,9 @@ func (b *Compiler) routine(body *function, arch *gpu.Arch) *Routine {
 			}
 		}
 	}
+	if b.faults.Len() == 0 {
+		r.findSpins()
+	}
 	return r
 }
 
