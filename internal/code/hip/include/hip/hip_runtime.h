@@ -41,7 +41,7 @@ __DEV void __syncthreads() {
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
-__DEV void __syncwarp(unsigned long long = ~0ULL) {
+__DEV void __syncwarp() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
@@ -91,7 +91,14 @@ __DEV unsigned long long __ballot(int __p) { return __builtin_amdgcn_ballot_w32(
 __DEV unsigned long long __activemask() { return __ballot(1); }
 __DEV int __any(int __p) { return __ballot(__p) != 0; }
 __DEV int __all(int __p) { return __ballot(!__p) == 0; }
-__DEV unsigned long long __ballot_sync(unsigned long long __mask, int __p) { return __ballot(__p) & __mask; }
+
+// ROCm asserts that a mask names the lanes that are on and pass it (amd_warp_sync_functions.h).
+__DEV void __check_mask(unsigned long long __mask) {
+  if (warpSize == 32) __mask = (unsigned)__mask;
+  assert(__mask >> __lane_id() & 1 && (__mask & ~__activemask()) == 0);
+}
+__DEV void __syncwarp(unsigned long long __mask) { __check_mask(__mask), __syncwarp(); }
+__DEV unsigned long long __ballot_sync(unsigned long long __mask, int __p) { return __check_mask(__mask), __ballot(__p) & __mask; }
 __DEV int __any_sync(unsigned long long __mask, int __p) { return __ballot_sync(__mask, __p) != 0; }
 __DEV int __all_sync(unsigned long long __mask, int __p) { return __ballot_sync(__mask, !__p) == 0; }
 
@@ -119,7 +126,7 @@ template <class __T> __DEV __T __shfl_xor(__T __v, int __bits, int __width = war
   return __from_lane(__v, __other >= ((__me + __width) & -__width) ? __me : __other);
 }
 #define __SYNC(name)                                                                                       \
-  template <class __T> __DEV __T name##_sync(unsigned long long, __T __v, int __n, int __width = warpSize) { \
-    return name(__v, __n, __width);                                                                        \
+  template <class __T> __DEV __T name##_sync(unsigned long long __mask, __T __v, int __n, int __width = warpSize) { \
+    return __check_mask(__mask), name(__v, __n, __width);                                                  \
   }
 __SYNC(__shfl) __SYNC(__shfl_up) __SYNC(__shfl_down) __SYNC(__shfl_xor)

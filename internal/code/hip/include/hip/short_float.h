@@ -13,7 +13,8 @@
   __ANY bool operator op(S __a, S __b) { return __a.__value op __b.__value; }             \
   __ANY bool name(S __a, S __b) { return __a op __b; }
 
-#define __SHORT_FLOAT(S, P, N)                                                            \
+// With NEGATED, as for ROCm's half, <= is "not >", and so true of a NaN; >= likewise.
+#define __SHORT_FLOAT(S, P, N, NEGATED)                                                   \
   struct S {                                                                              \
     N __value;                                                                            \
     S() = default;                                                                        \
@@ -32,11 +33,16 @@
   __SHORT_OP(S, P, +, __hadd) __SHORT_OP(S, P, -, __hsub)                                 \
   __SHORT_OP(S, P, *, __hmul) __SHORT_OP(S, P, /, __hdiv)                                 \
   __SHORT_TEST(S, ==, __heq) __SHORT_TEST(S, !=, __hneu) __SHORT_TEST(S, <, __hlt)        \
-  __SHORT_TEST(S, <=, __hle) __SHORT_TEST(S, >, __hgt) __SHORT_TEST(S, >=, __hge)         \
-  __ANY bool __hne(S __a, S __b) { return __a < __b || __a > __b; }                       \
+  __SHORT_TEST(S, >, __hgt)                                                               \
+  __ANY bool __hne(S __a, S __b) { return __a != __b; }                                   \
+  __ANY bool __hle(S __a, S __b) { return __a.__value <= __b.__value; }                   \
+  __ANY bool __hge(S __a, S __b) { return __a.__value >= __b.__value; }                   \
+  __ANY bool operator<=(S __a, S __b) { return NEGATED ? !(__a > __b) : __hle(__a, __b); } \
+  __ANY bool operator>=(S __a, S __b) { return NEGATED ? !(__a < __b) : __hge(__a, __b); } \
+  __ANY P __h2div(P __a, P __b) { return __a / __b; }                                     \
   __ANY S operator-(S __a) { return S(-__a.__value); }                                    \
   __ANY S __hneg(S __a) { return -__a; }                                                  \
-  __ANY S __habs(S __a) { return S(__builtin_fabsf(__a)); }                               \
+  __ANY S __habs(S __a) { return S(__builtin_elementwise_abs(__a.__value)); }                  \
   __ANY bool __hisnan(S __a) { return __a != __a; }                                       \
   __ANY S __hmax(S __a, S __b) { return S(__builtin_fmaxf(__a, __b)); }                   \
   __ANY S __hmin(S __a, S __b) { return S(__builtin_fminf(__a, __b)); }                   \
