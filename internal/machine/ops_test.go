@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/check/litmus"
 	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/run"
@@ -130,7 +131,7 @@ func TestCounters(t *testing.T) {
 		{"a misaligned atomic", "gfx942", "", ops{{Kind: gpu.Atomic, Data: make([]byte, 4), Spans: []gpu.Span{{Addr: word(x)[0].Addr + 2, Len: 4}}}}, "fails"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p := build(t, c.chip, "000: wait()"+c.other)
+			p := litmus.Build(t, c.chip, "000: wait()"+c.other)
 			p.Kernels[0].Blocks[0].Waves[0].Code = c.code
 			expect(t, c.chip, p, c.want)
 		})
@@ -142,14 +143,14 @@ func TestAtomicOperations(t *testing.T) {
 		gpu.Add: "2", gpu.Or: "253", gpu.And: "5", gpu.Xor: "248", gpu.MaxSigned: "5", gpu.MaxUnsigned: "253",
 		gpu.MinSigned: "253", gpu.MinUnsigned: "5", gpu.Exchange: "253", gpu.Custom: "15",
 	} {
-		p, op := build(t, "gfx942 init=5", "000: a = 0"), add(z, false)
+		p, op := litmus.Build(t, "gfx942 init=5", "000: a = 0"), add(z, false)
 		op.RMW, op.Data, op.Modify = rmw, []byte{253, 255, 255, 255}, func(old, _ uint64) uint64 { return 3 * old }
 		p.Kernels[0].Blocks[0].Waves[0].Code = ops{op, load(z, 0), waitFor(0, 0)}
 		expect(t, fmt.Sprint("operation ", rmw), p, want)
 	}
 	check(t, []rule{{"compare and swap", "000: a = atomic_cas(z, $, 7); b = load(z)", []twin{{"gfx942 init=5", "5", "57"}, {"gfx942 init=5", "4", "55"}}}})
 
-	p, op := build(t, "gfx942", "000: a = 0"), add(z, false)
+	p, op := litmus.Build(t, "gfx942", "000: a = 0"), add(z, false)
 	op.Spans, op.Data = slices.Repeat(op.Spans, 2), []byte{1, 0, 0, 0, 2, 0, 0, 0}
 	p.Kernels[0].Blocks[0].Waves[0].Code = ops{op, load(z, 0), waitFor(0, 0)}
 	expect(t, "two lanes take turns", p, "3")
@@ -157,23 +158,23 @@ func TestAtomicOperations(t *testing.T) {
 
 func TestLaunches(t *testing.T) {
 	for stream, want := range []string{"hang", "pass"} {
-		p := build(t, "gfx942", "000: for load(y, system) == 0 {} || 000:"+flag)
+		p := litmus.Build(t, "gfx942", "000: for load(y, system) == 0 {} || 000:"+flag)
 		p.Kernels[1].Stream = stream
 		expect(t, "only streams overlap", p, want)
 	}
 	for group, want := range []string{"hang", "pass"} {
-		p := build(t, "gfx942", "000: barrier(); "+flag+" | 000: for load(y, system) == 0 {}")
+		p := litmus.Build(t, "gfx942", "000: barrier(); "+flag+" | 000: for load(y, system) == 0 {}")
 		p.Kernels[0].Blocks[0].Waves[1].Group = group
 		expect(t, "a barrier joins one group", p, want)
 	}
 	for stored, want := range []string{"fails", "pass"} {
-		p := build(t, "gfx942 boundary=none", fmt.Sprintf("000: store(x, %d)", stored))
+		p := litmus.Build(t, "gfx942 boundary=none", fmt.Sprintf("000: store(x, %d)", stored))
 		p.Kernels[0].Output = word(x)[0]
 		p.Kernels[0].Check = func(out []byte) string { return map[byte]string{0: "unwritten"}[out[0]] }
 		expect(t, "a kernel's check sees its dirty bytes", p, want)
 	}
 	for _, relaunch := range []bool{false, true} {
-		p := build(t, "gfx942", "000: a = 0; b = 0 || 000: wait() | 100:"+publish)
+		p := litmus.Build(t, "gfx942", "000: a = 0; b = 0 || 000: wait() | 100:"+publish)
 		scalars := gpu.Op{Kind: gpu.Wait, Scalars: true}
 		first, second, want := ops{scalar(x, none), scalars, load(y, 0), scalars}, ops{scalar(x, 1), scalars}, ordered
 		if !relaunch {
@@ -184,7 +185,7 @@ func TestLaunches(t *testing.T) {
 		p.Kernels = append(p.Kernels, gpu.Kernel{Stream: 1}, gpu.Kernel{Stream: 1, Blocks: []gpu.Block{{}}})
 		expect(t, "and does so beside a stream of empty kernels", p, want)
 	}
-	p := build(t, "gfx942 x=gpu1", "000: load(x)")
+	p := litmus.Build(t, "gfx942 x=gpu1", "000: load(x)")
 	p.GPUs[1].Node = 1
 	expect(t, "only a NIC reaches another node", p, "fails")
 }
@@ -207,7 +208,7 @@ func TestResidency(t *testing.T) {
 		{"they share an L1", "000: load(x) | 001:" + await + "b = load(x) | 100:" + publish, 1, 0, weak},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			p := build(t, "gfx942", strings.ReplaceAll(c.code, "$", gridBarrier))
+			p := litmus.Build(t, "gfx942", strings.ReplaceAll(c.code, "$", gridBarrier))
 			gpu.ChipOf(p.GPUs[0].Arch).CUs = 1
 			for k := range p.Kernels {
 				p.Kernels[k].WavesPerCU = c.wavesPerCU
@@ -222,14 +223,14 @@ func TestResidency(t *testing.T) {
 
 func TestWorkgroupsSpreadOverCUs(t *testing.T) {
 	for seats, want := range map[string]string{"001:$ | 002: wait()": ordered, "001: wait() | 002:$": weak} {
-		p := build(t, "gfx942", "000: load(x) | "+strings.ReplaceAll(seats, "$", await+"b = load(x)")+" | 100:"+publish)
+		p := litmus.Build(t, "gfx942", "000: load(x) | "+strings.ReplaceAll(seats, "$", await+"b = load(x)")+" | 100:"+publish)
 		gpu.ChipOf(p.GPUs[0].Arch).CUs = 2
 		expect(t, seats, p, want)
 	}
 }
 
 func TestAWarmStartFillsEveryCU(t *testing.T) {
-	p := build(t, "gfx942 caches=warm y=gpu1:rw", "000: wait() | 001: wait() | 002: wait()")
+	p := litmus.Build(t, "gfx942 caches=warm y=gpu1:rw", "000: wait() | 001: wait() | 002: wait()")
 	p.Buffers[z].LDS, p.GPUs[1].Node, gpu.ChipOf(p.GPUs[0].Arch).CUs = true, 1, 2
 	m := run.NewMachine(t.Context(), machine.NewLayout(p), machine.Options{Literal: true})
 	m.Begin()
@@ -248,7 +249,7 @@ func TestAWarmStartFillsEveryCU(t *testing.T) {
 
 func TestSequentialMemory(t *testing.T) {
 	for _, writer := range []string{"000", "100", "host"} {
-		p := build(t, "gfx950 pcie y=host", writer+": store(x, 1); store(y, 1) | 010: load(x); a = load(y); b = load(x)")
+		p := litmus.Build(t, "gfx950 pcie y=host", writer+": store(x, 1); store(y, 1) | 010: load(x); a = load(y); b = load(x)")
 		if got := search(t, p, machine.Options{Sequential: true}); got != ordered {
 			t.Errorf("writer %s: got %s, want %s", writer, got, ordered)
 		}
@@ -256,7 +257,7 @@ func TestSequentialMemory(t *testing.T) {
 }
 
 func TestLDSIsDoneBeforeItsWaveGoesOn(t *testing.T) {
-	p := build(t, "gfx1250", "000: wait() | 000: a = 0; b = 0")
+	p := litmus.Build(t, "gfx1250", "000: wait() | 000: a = 0; b = 0")
 	lds := p.Alloc(gpu.Buffer{Name: "lds", LDS: true, Size: 256})
 	at := func(op gpu.Op, offset gpu.Addr) gpu.Op {
 		op.Path, op.Scope, op.Spans = gpu.LDS, gpu.Wavefront, []gpu.Span{{Addr: lds + offset, Len: 4}}
@@ -271,7 +272,7 @@ func TestLDSIsDoneBeforeItsWaveGoesOn(t *testing.T) {
 
 func TestANICTearsAsItsTargetDoes(t *testing.T) {
 	for target, want := range map[string]string{"gfx942": weak, "gfx1250": ordered} {
-		p := build(t, "gfx942 init=1 x=gpu1", "host: nic_write(x[15:17], z[0:2]) | 100: a = load(x[16], system); wait(); b = load(x[15], system)")
+		p := litmus.Build(t, "gfx942 init=1 x=gpu1", "host: nic_write(x[15:17], z[0:2]) | 100: a = load(x[16], system); wait(); b = load(x[15], system)")
 		p.GPUs[1].Node = 1
 		p.GPUs[1].Arch, _ = gpu.FindArch(target)
 		expect(t, target, p, want)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/collsim/collsim/internal/check/litmus"
 )
 
 // Most tests pass a message: x is the data and y the flag. A reader keeps the flag in a, and then the data in b.
@@ -51,6 +53,9 @@ func TestOrder(t *testing.T) {
 		}},
 		{"a barrier waits for no memory", "000:" + data + "$barrier() | 000:" + after + flag + " | 100:" + read, []twin{
 			{"gfx942", "", weak}, {"gfx942", "wait(); ", ordered},
+		}},
+		{"a wave that waits for a device is not at its barrier", "000: sdma_copy(0, x[0:1], z[0:1]); $barrier() | 000:" + after + "a = load(x, relaxed, system)", []twin{
+			{"gfx942 init=1", "sdma_quiet(0); ", "1"}, {"gfx942 init=1", "", "0 1"},
 		}},
 		{"a barrier waits for unfinished waves", "000: store(x, 1); wait()$ | 000:" + after + "a = load(x) | 000: wait()", []twin{
 			{"gfx942", "", "1"}, {"gfx942", signal, "1"}, {"gfx942", "; for {}", "hang"},
@@ -108,7 +113,7 @@ func TestTearing(t *testing.T) {
 		for at, want := range map[int]string{c.bytes / 4: weak, c.bytes / 8: ordered} {
 			code := strings.ReplaceAll(c.writer, "$", fmt.Sprintf("x[%d:%d]", at-1, at+1)) +
 				fmt.Sprintf(" | 001: a = load(x[%d], system); wait(); b = load(x[%d], system)", at-1, at)
-			expect(t, c.setup+" "+code, build(t, c.setup+" init=1 x=gpu0:uc", code), want)
+			expect(t, c.setup+" "+code, litmus.Build(t, c.setup+" init=1 x=gpu0:uc", code), want)
 		}
 	}
 }
@@ -129,9 +134,9 @@ func TestMemoryTypes(t *testing.T) {
 		for i, mtype := range strings.Fields(types) {
 			setup := chip + " ack=home " + []string{"xy=gpu0:", "xy=gpu1:", "xy=host:", "pcie xy=gpu1:"}[i] + kind
 			dirty := mtype == "NC" || mtype == "RW" && chip != "gfx1250"
-			expect(t, setup+": L1 is stale", build(t, setup, "host:"+publish+" | 000:"+primed+"b = load(x)"), either[mtype != "UC"])
-			expect(t, setup+": L2 is stale", build(t, setup, "host:"+publish+" | 000:"+primed+missL1), either[mtype == "NC"])
-			expect(t, setup+": L2 is dirty", build(t, setup, "000: store(x, 1); wait(); "+flag+" | host:"+read), either[dirty])
+			expect(t, setup+": L1 is stale", litmus.Build(t, setup, "host:"+publish+" | 000:"+primed+"b = load(x)"), either[mtype != "UC"])
+			expect(t, setup+": L2 is stale", litmus.Build(t, setup, "host:"+publish+" | 000:"+primed+missL1), either[mtype == "NC"])
+			expect(t, setup+": L2 is dirty", litmus.Build(t, setup, "000: store(x, 1); wait(); "+flag+" | host:"+read), either[dirty])
 		}
 	}
 }

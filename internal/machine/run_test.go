@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/collsim/collsim/internal/check/litmus"
 	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/run"
@@ -61,7 +62,7 @@ func TestSingleRuns(t *testing.T) {
 		{name: "two that undo each other's work", code: "000: for { store(x, 1, system); if load(x, system) == 1 { break } }; a = 1 | 010: for load(y, system) == 0 { store(x, 2, system); n++; if n == 60 { break } }", outcome: "1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			l := machine.NewLayout(build(t, "gfx942", c.code))
+			l := machine.NewLayout(litmus.Build(t, "gfx942", c.code))
 			for _, newest := range []bool{false, true} {
 				m := run.NewMachine(t.Context(), l, machine.Options{})
 				c.opts.MostSteps = 2000
@@ -80,7 +81,7 @@ func TestSingleRuns(t *testing.T) {
 func TestARunStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	m := run.NewMachine(ctx, machine.NewLayout(build(t, "gfx942", "000: for { atomic_add(x, 1) }")), machine.Options{})
+	m := run.NewMachine(ctx, machine.NewLayout(litmus.Build(t, "gfx942", "000: for { atomic_add(x, 1) }")), machine.Options{})
 	if r := run.Run(ctx, m, &inTurn{m: m}, run.Options{OnStep: func(machine.Step) { cancel() }}); r.Ending != run.Stopped || r.Steps > 256 {
 		t.Errorf("got %+v, want it stopped within 256 steps", r)
 	}
@@ -101,7 +102,7 @@ func TestBuiltInPollsInSingleRuns(t *testing.T) {
 		ending  run.Ending
 		stalled bool
 	}{{flag, gpu.System, run.Finished, false}, {flag, gpu.Wavefront, run.Finished, true}, {data, gpu.System, run.Hung, false}} {
-		p := build(t, "gfx942", "000: wait() | 100:"+chores+c.writer)
+		p := litmus.Build(t, "gfx942", "000: wait() | 100:"+chores+c.writer)
 		p.Kernels[0].Blocks[0].Waves[0].Code = ops{poll(y, c.scope), waitFor(0, 0)}
 		if r, _ := oldestFirst(t, p, run.Options{}); r.Ending != c.ending || r.Stalled != c.stalled {
 			t.Errorf("%+v: got %+v", c, r)
@@ -110,7 +111,7 @@ func TestBuiltInPollsInSingleRuns(t *testing.T) {
 }
 
 func TestASpinWakesWhenItsFlagChanges(t *testing.T) {
-	p := build(t, "gfx942", "000: for load(y, system) == 0 {}; a = load(x, system) | 100:"+chores+flag+"; "+chores+data)
+	p := litmus.Build(t, "gfx942", "000: for load(y, system) == 0 {}; a = load(x, system) | 100:"+chores+flag+"; "+chores+data)
 	// The writer alone takes 62 steps and its boundaries 2; a spin that never slept would take as many again.
 	if r, m := oldestFirst(t, p, run.Options{}); r.Ending != run.Finished || outcome(m) != "0" || r.Steps > 75 {
 		t.Errorf("got %+v with %s, want it to sleep, and then to read x before the writer's last store", r, outcome(m))
@@ -118,7 +119,7 @@ func TestASpinWakesWhenItsFlagChanges(t *testing.T) {
 }
 
 func TestPatienceLetsAFiniteLoopRun(t *testing.T) {
-	p := build(t, "gfx942", "000: for load(y, system) == 0 && n < 9 { n++ }; a = n / 9 | 100:"+chores+flag)
+	p := litmus.Build(t, "gfx942", "000: for load(y, system) == 0 && n < 9 { n++ }; a = n / 9 | 100:"+chores+flag)
 	for patience, want := range map[int]string{0: "0", 20: "1"} {
 		if r, m := oldestFirst(t, p, run.Options{Patience: patience}); r.Ending != run.Finished || outcome(m) != want {
 			t.Errorf("patience %d: got %+v with %s, want %s", patience, r, outcome(m), want)

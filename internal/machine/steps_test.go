@@ -183,7 +183,7 @@ func eachProgram(t *testing.T, programs uint64, test func(name string, p *gpu.Pr
 		"gfx1250":           "000: store(x, 1); load(x); load(x, cluster) | 010: load(x); store(x[1], 2); load(x, cluster) | 100: store(x[2], 3); load(x)",
 	} {
 		for seed := range programs / 5 {
-			test(setup, build(t, setup, code), machine.Options{Literal: true}, seed)
+			test(setup, litmus.Build(t, setup, code), machine.Options{Literal: true}, seed)
 		}
 	}
 }
