@@ -85,6 +85,11 @@ func Build(t testing.TB, setup, code string) *gpu.Program {
 	for launch := range strings.SplitSeq(code, " || ") {
 		spec.Kernels = append(spec.Kernels, kernels(launch)...)
 	}
+	for _, k := range spec.Kernels {
+		for i := 0; i < len(k.Place) && gpus[k.At.Value[3]-'0'].XCDs == 1; i++ {
+			k.Place[i] = plain("0")
+		}
+	}
 	p, err := program.Build(&spec, gpus, as)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, code)
