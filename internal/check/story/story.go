@@ -54,6 +54,7 @@ const (
 type teller struct {
 	events []trace.Event
 	picked map[int]pick
+	warm   bool
 }
 
 type pick struct {
@@ -62,7 +63,7 @@ type pick struct {
 	note   string
 }
 
-func newTeller(events []trace.Event) *teller { return &teller{events, map[int]pick{}} }
+func newTeller(events []trace.Event) *teller { return &teller{events: events, picked: map[int]pick{}} }
 
 func (t *teller) pick(i, weight int) {
 	if p := t.picked[i]; i >= 0 && weight > p.weight {
@@ -146,13 +147,13 @@ func (t *teller) tellMiss(read *trace.Event, before int) int {
 	issue, placed := t.missed(read, before)
 	t.cast(issue, MissedStore, "")
 	t.pick(placed, essential)
-	if read.Cached {
-		fill := t.last(before, func(e *trace.Event) bool {
-			return e.Kind == trace.Read && e.Line == read.Line && e.GPU == read.GPU && e.Fills && !e.Cached
-		})
-		if fill >= 0 {
-			t.picked[fill] = pick{weight: essential, note: ", and the line is cached"}
-		}
+	if placed >= 0 && read.Newer.Landed {
+		t.pick(t.last(before, func(e *trace.Event) bool {
+			return e.Kind == trace.Clean && e.Line == read.Line && e.Mask.Overlaps(read.Newer.Mask)
+		}), link)
+	}
+	if fill := t.fillOf(read, before); fill >= 0 {
+		t.picked[fill] = pick{weight: essential, note: ", and the line is cached"}
 	}
 	return issue
 }

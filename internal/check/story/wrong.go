@@ -21,8 +21,14 @@ func Wrong(run Run) Story {
 	t := newTeller(run.Events)
 	fault := &run.Fault
 	summary := fault.Text
-	if culprit := t.culprit(&run); culprit >= 0 {
+	t.warm = fault.Warm
+	decided := t.tellDecider(fault)
+	if use := t.earlyUse(); use >= 0 {
+		summary += ". " + t.tellEarlyUse(use)
+	} else if culprit := t.culprit(&run, decided != ""); culprit >= 0 {
 		summary += ". " + t.tellRead(culprit, fault)
+	} else if decided != "" {
+		summary += ". " + decided
 	} else {
 		t.tellLastWrites()
 	}
@@ -42,35 +48,32 @@ type readKey struct {
 
 func keyOf(e *trace.Event) readKey { return readKey{e.Actor, e.Site, e.Line, e.Mask} }
 
-// culprit picks the read that most likely did the harm, or -1.
-func (t *teller) culprit(run *Run) int {
+// culprit picks the read that most likely did the harm, or -1. If the writes of the wrong bytes could explain it alone,
+// the read must be one that led to them.
+func (t *teller) culprit(run *Run, onlySuspects bool) int {
 	const mostWeighed = 256 // each costs a pass over the record
 	best, most, weighed := -1, 0, 0
-	for i := range t.events {
+	for i := 0; i < len(t.events) && weighed < 2*mostWeighed; i++ {
 		e := &t.events[i]
-		if e.Kind != trace.Read {
+		if e.Kind != trace.Read || !e.Followed || onlySuspects && !e.Suspect {
 			continue
 		}
-		odd := e.Odd
 		own := run.Fault.InWave && e.Actor == run.Fault.Actor
-		torn := t.torn(i)
-		if !odd && !own && !torn && e.Newer == nil || t.reloaded(i) {
+		torn, racy := t.torn(i), e.RacesWith != nil
+		if !e.Odd && !own && !torn && !racy && e.Newer == nil || weighed >= mostWeighed && !e.Odd && !racy || t.reloaded(i) {
 			continue
 		}
-		if weighed++; weighed > mostWeighed && !odd {
-			continue
-		} else if weighed > 2*mostWeighed {
-			break
-		}
+		weighed++
 		issue, _ := t.missed(e, i)
 		score := 0
 		for _, clue := range []struct {
 			holds  bool
 			weight int
 		}{
-			{odd, 4}, {torn, 4}, {own, 3}, {e.Newer != nil, 2}, {!e.Poll, 1}, {slices.Contains(run.Late, e.Instr), 1},
+			{e.Odd, 4}, {torn, 4}, {racy, 4}, {own || e.Suspect, 3}, {e.Newer != nil, 2}, {!e.Poll, 1}, {slices.Contains(run.Late, e.Instr), 1},
+			{racy && e.Newer == nil && t.tooEarly(i), 2},
 			{issue >= 0 && slices.Contains(run.Late, t.events[issue].Instr), 3},
-			{issue >= 0 && most < 16 && t.chain(issue, i) != nil, 3},
+			{issue >= 0 && most < 20 && t.chain(issue, i) != nil, 3},
 		} {
 			if clue.holds {
 				score += clue.weight
@@ -82,6 +85,24 @@ func (t *teller) culprit(run *Run) int {
 		}
 	}
 	return best
+}
+
+// tooEarly reports whether the write that a read races with came after it, and changed its bytes.
+func (t *teller) tooEarly(i int) bool {
+	next := t.nextChange(i)
+	return next >= 0 && t.events[next].Instr == *t.events[i].RacesWith
+}
+
+// nextChange returns the first write by another wave that changes what a read got, or -1.
+func (t *teller) nextChange(i int) int {
+	read := &t.events[i]
+	for j := i + 1; j < len(t.events); j++ {
+		e := &t.events[j]
+		if e.Kind == trace.Write && e.Line == read.Line && !e.Mask.And(read.Mask).Equal(e.Data, read.Data) && e.Actor != read.Actor {
+			return j
+		}
+	}
+	return -1
 }
 
 // torn reports whether a read's bytes were changed by a store whose flag the wave saw straight afterwards.
@@ -125,12 +146,17 @@ func (t *teller) tellRead(i int, fault *trace.Fault) string {
 	if read.Newer != nil {
 		issue := t.tellMiss(read, i)
 		t.cast(i, StaleLoad, "; this is stale: "+t.missText(read, issue))
-		if h := t.chain(issue, i); h != nil {
-			t.tellChain(h, i)
-		} else if end := t.lastOf(read.Actor); fault.InWave {
-			t.tellChain(t.chain(issue, end), end)
+		got += ", while " + t.missText(read, issue)
+		h, end := t.chain(issue, i), i
+		if h == nil && fault.InWave {
+			end = t.lastOf(read.Actor)
+			h = t.chain(issue, end)
 		}
-		return got + ", while " + t.missText(read, issue)
+		t.tellChain(h, end)
+		if read.Cached && read.Newer.Landed {
+			return got + t.tellStaleLine(read, i)
+		}
+		return got + t.tellFlag(h)
 	}
 	t.cast(i, StaleLoad, "")
 	issue, writer := t.issueOf(read.Instr, i), t.writerOf(read, i)
@@ -146,11 +172,12 @@ func (t *teller) tellRead(i int, fault *trace.Fault) string {
 		t.tellChain(t.chain(t.issueOf(t.events[writer].Instr, writer), i), i)
 		got += ", written by " + t.events[writer].Who
 	}
-	if next := slices.IndexFunc(t.events[i:], func(e trace.Event) bool {
-		return e.Kind == trace.Write && e.Line == read.Line && !e.Mask.And(read.Mask).Equal(e.Data, read.Data) && e.Actor != read.Actor
-	}); next >= 0 {
-		w := &t.events[i+next]
-		t.cast(i+next, MissedStore, "")
+	if writer >= 0 && read.RacesWith != nil && *read.RacesWith == t.events[writer].Instr {
+		return got + ", and nothing orders that write with this read"
+	}
+	if next := t.nextChange(i); next >= 0 {
+		w := &t.events[next]
+		t.cast(next, MissedStore, "")
 		got += fmt.Sprintf(", before %s from %s arrived", w.Value, w.Who)
 	}
 	return got
@@ -164,7 +191,7 @@ func (t *teller) tellNeighbours(i int) {
 		e := &t.events[j]
 		switch {
 		case e.Line != read.Line || j == i:
-		case e.Kind == trace.Move && j < i:
+		case (e.Kind == trace.Move || e.Kind == trace.Clean) && j < i:
 			t.pick(j, detail)
 		case e.Kind == trace.Read && e.Actor == read.Actor && e.Poll && e.Seq+near >= read.Seq && e.Seq <= read.Seq+near && !t.reloaded(j):
 			t.pick(j, link)
@@ -197,7 +224,9 @@ func (t *teller) tellInputs(actor int32) {
 func (t *teller) tellLastWrites() {
 	const most = 4
 	for i, n := len(t.events), 0; n < most && i >= 0; n++ {
-		i = t.last(i, func(e *trace.Event) bool { return e.Kind == trace.Write || e.Kind == trace.Move })
+		i = t.last(i, func(e *trace.Event) bool {
+			return e.Kind == trace.Write || e.Kind == trace.Move || e.Kind == trace.Clean
+		})
 		t.pick(i, context)
 	}
 }

@@ -62,6 +62,15 @@ func (j *Journal) Observe(e *machine.Event) {
 			Kind: Move, Instr: Instr{Actor: names.HDPActor(e.HDP)}, GPU: int(e.HDP), Who: fmt.Sprintf("gpu%d.hdp", e.HDP),
 			Line: e.Line, Mask: e.Mask, Text: "lands " + names.PlaceIn(names.Address(e.Line), e.Mask),
 		})
+	case machine.Cleans:
+		at := names.Address(e.Line)
+		text := fmt.Sprintf("%s writes back %s = %s", names.Cache(e.Cache), names.PlaceIn(at, e.Mask), names.showIn(at, e.Mask, e.Data))
+		cleaned := names.cacheEvent(e.Cache, e.Line, e.Mask, text)
+		if n := len(j.Events) - 1; n >= 0 && j.Events[n].Kind == Move && j.Events[n].Actor == cleaned.Actor && j.Events[n].Line == e.Line {
+			cleaned.Text, j.Events = j.Events[n].Text, j.Events[:n] // it is that eviction
+		}
+		cleaned.Kind, cleaned.Cache = Clean, e.Cache
+		j.add(cleaned)
 	case machine.Evicts:
 		at := names.Address(e.Line)
 		text := fmt.Sprintf("%s evicts its line of %s", names.Cache(e.Cache), names.Program.Buffers[at.Buffer()].Name)
@@ -122,6 +131,11 @@ func (j *Journal) pass(e *machine.Event) {
 		passed.Kind, passed.Waits = Sync, true
 	case gpu.Writeback, gpu.Invalidate, gpu.HDPFlush:
 		passed.Kind = Sync
+	case gpu.Arrive, gpu.Limit:
+		passed.Kind = Sync
+	case gpu.EarlyUse:
+		passed.Kind, passed.LoadSite = EarlyUse, in.Op.Unit
+		j.Focus.mark(&passed, in.Wave)
 	}
 	j.add(passed)
 }
@@ -142,12 +156,12 @@ func (j *Journal) write(from *machine.Event) {
 		p.Mask.Copy(data, from.Data)
 	}
 	e := names.bytesEvent(Write, from.Instr, from.Seq, p, data)
-	e.Text = e.Place + " = " + e.Value
+	e.Text, e.Cache = e.Place+" = "+e.Value, memory.NoCache
 	switch {
 	case from.Kind == machine.Posts:
 		e.Kind, e.Text = Post, "the store to "+e.Place+" counts as done, but has not landed"
 	case p.Dirties():
-		e.Text += " stays dirty in " + names.Cache(p.L2)
+		e.Text, e.Cache = e.Text+" stays dirty in "+names.Cache(p.L2), p.L2
 	case p.Via != memory.NoHDP && !from.Instr.Updates():
 		e.Text += fmt.Sprintf(" enters gpu%d's HDP", p.Via)
 	default:
@@ -168,6 +182,8 @@ func (j *Journal) read(in *machine.Instr, seq uint32, a *memory.Access, data mem
 	e.Text = fmt.Sprintf("%s %s = %s from %s", verb, e.Place, e.Value, from)
 	e.Cached, e.Fills, e.Poll = level != memory.AtHome, a.Fills(), in.Polls()
 	e.Odd, e.Newer = j.Baseline.odd(in, a, &data), j.newer(&e, a)
+	e.Followed = j.Focus == nil || j.Focus.Whole || j.Focus.lines[a.Line]
+	j.Focus.mark(&e, in.Wave)
 	return e
 }
 
@@ -185,6 +201,9 @@ func (j *Journal) newer(read *Event, a *memory.Access) (found *Newer) {
 			unchanged = unchanged.Without(c.Dirty)
 		}
 		consider("already in "+names.homeName(at), unchanged, mem.Home(a.Line), nil)
+		if found != nil {
+			found.Landed = true
+		}
 	}
 	for _, c := range mem.L2Copies(a.Line) {
 		if !c.Dirty.Empty() {
@@ -233,12 +252,15 @@ func (j *Journal) whereabouts(w inFlight) (where string, data memory.Bytes) {
 // Fault says why a run failed, or what ran into a limit.
 func (l Names) Fault(f machine.Fault) Fault {
 	if f.Instr != nil {
-		return Fault{Event: l.event(Exit, f.Instr, f.Seq, l.Describe(f.Instr)), InWave: true}
+		return Fault{Event: l.event(Exit, f.Instr, f.Seq, l.Describe(f.Instr)), InWave: true, Warm: l.Warm()}
 	}
 	e := Event{Kind: Boundary, Who: "final", GPU: -1, Text: f.Text, Line: -1}
 	if f.Kernel >= 0 && f.Text != "" {
 		e.GPU = l.Program.Kernels[f.Kernel].GPU
 		e.Who = fmt.Sprint("gpu", e.GPU)
 	}
-	return Fault{Event: e}
+	if line, mask, ok := wrongBytes(l.Layout, f); ok {
+		e.Line, e.Mask = line, mask
+	}
+	return Fault{Event: e, Warm: l.Warm()}
 }

@@ -17,6 +17,8 @@ const (
 	Post                 // a store leaves its counter before it lands
 	Move                 // a cache or an HDP passes a line on, or drops it
 	Boundary             // a kernel starts or ends
+	Clean                // an L2 writes dirty bytes back
+	EarlyUse             // a wave uses a register before the wait for its load
 )
 
 // Instr names one execution of an instruction.
@@ -52,6 +54,17 @@ type Event struct {
 	Fills  bool
 	Odd    bool // the run that passed never gave it this value
 	Newer  *Newer
+	// RacesWith is a write that nothing orders it with.
+	RacesWith *Instr
+	// Suspect says that the wrong value passed through its wave afterwards. An early use has it too.
+	Suspect bool
+	// Followed says that the record has every write of its line.
+	Followed bool
+
+	// Cache is the L2 that a write stays in or that a Clean empties, or memory.NoCache.
+	Cache memory.Cache
+	// LoadSite is that of the load whose register an early use reads.
+	LoadSite int
 }
 
 // Newer is a write that a read did not see.
@@ -59,6 +72,8 @@ type Newer struct {
 	Where string // "still in flight", "dirty in the L2 of gpu0.xcd0"
 	Mask  memory.Mask
 	Value string
+	// Landed says that it is at the home, hidden by a stale line.
+	Landed bool
 	// Instr is set if the write has not been performed yet; otherwise it is the last Write of these bytes.
 	Instr *Instr
 }
@@ -77,4 +92,6 @@ type Fault struct {
 	Event
 	// InWave says that a wave is to blame, and not a check of the output.
 	InWave bool
+	// Warm says that caches held lines when their kernels started.
+	Warm bool
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/collsim/collsim/internal/check/adversary"
 	"github.com/collsim/collsim/internal/check/proof"
+	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/trace"
 	"github.com/collsim/collsim/internal/machine"
@@ -117,11 +118,11 @@ type telling struct {
 }
 
 // follow takes the steps of a path, and then goes on plainly: where it is stuck, until every spin is at its poll.
-func (t *teller) follow(m *machine.Machine, path []engine.ID, want engine.Finding, onEnd func(), o machine.Observer) (run.Result, int) {
+func (t *teller) follow(m *machine.Machine, path []engine.ID, want engine.Finding, onEnd func(), observers ...machine.Observer) (run.Result, int) {
 	const turnsEach = 4096
 	guide := adversary.NewGuide(m, path, schedule.Plain(0))
 	guide.OnEnd = onEnd
-	opts := run.Options{NoEvictions: want == engine.Stalls, Observers: []machine.Observer{o}}
+	opts := run.Options{NoEvictions: want == engine.Stalls, Observers: observers}
 	opts.MostSteps = len(path) + turnsEach*int(t.layout.Actors+1)
 	result := run.Run(t.ctx, m, guide, opts)
 	return result, guide.Misfits + len(guide.Rest)
@@ -133,18 +134,17 @@ func (t *teller) tell(path, late []engine.ID, want engine.Finding) telling {
 	if want == engine.Fails {
 		journal.Baseline = t.baseline()
 	}
+	journal.Focus = t.survey(path, want, journal.Baseline)
 	var sys *proof.System
-	if t.small(len(path)) {
+	if journal.Focus.Whole = t.small(len(path)); journal.Focus.Whole {
 		sys = proof.Unbegun(t.layout, t.opts)
 		journal.Machine = sys.Machine
 	} else {
-		survey, m := &trace.Survey{Baseline: journal.Baseline}, run.NewMachine(t.ctx, t.layout, t.opts)
-		t.follow(m, path, want, nil, survey)
-		journal.Focus, journal.Machine = survey.Focus(m), run.NewMachine(t.ctx, t.layout, t.opts)
+		journal.Machine = run.NewMachine(t.ctx, t.layout, t.opts)
 	}
 	m := journal.Machine
 	ran, misfits := t.follow(m, path, want, func() { journal.Paused = want != engine.Fails }, journal)
-	f := &Failure{Schedule: path, Late: late, Events: journal.Events, Focused: journal.Focus != nil}
+	f := &Failure{Schedule: path, Late: late, Events: journal.Events, Focused: !journal.Focus.Whole}
 	switch {
 	case want == engine.Fails && ran.Ending == run.Failed:
 		wrong := story.Run{Events: f.Events, Fault: trace.Names{Layout: t.layout}.Fault(m.Fault())}
@@ -162,6 +162,25 @@ func (t *teller) tell(path, late []engine.ID, want engine.Finding) telling {
 		f = nil
 	}
 	return telling{f, misfits}
+}
+
+// survey finds what led to a schedule's finding.
+func (t *teller) survey(path []engine.ID, want engine.Finding, baseline *trace.Baseline) *trace.Focus {
+	survey, m := trace.NewSurvey(t.layout, baseline), run.NewMachine(t.ctx, t.layout, t.opts)
+	observers := []machine.Observer{survey}
+	if want == engine.Fails {
+		detector := race.New(m)
+		detector.OnRace = func(i *race.Instance) {
+			for _, sides := range [][2]race.Party{{i.First, i.Second}, {i.Second, i.First}} {
+				if read, write := sides[0], sides[1]; write.Writes && !read.Writes {
+					survey.Race(read.Wave, read.Seq, i.Line, i.Bytes, trace.Instr{Actor: write.Wave.Actor, Seq: write.Seq})
+				}
+			}
+		}
+		observers = append(observers, detector)
+	}
+	t.follow(m, path, want, nil, observers...)
+	return survey.Focus(m)
 }
 
 // endless reports whether a search shows that waves which keep changing things can never finish.
