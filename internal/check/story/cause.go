@@ -104,5 +104,5 @@ func (t *teller) tellFlag(h *hop) string {
 		return ""
 	}
 	t.picked[flag] = pick{weight: essential, note: ", ahead of the data"}
-	return fmt.Sprintf(". The flag %s = %s overtook it", t.events[flag].Place, t.events[flag].Value)
+	return fmt.Sprintf(". The later write %s = %s overtook it", t.events[flag].Place, t.events[flag].Value)
 }
