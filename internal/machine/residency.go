@@ -22,7 +22,7 @@ func (m *Machine) demand(k, b int, chip *gpu.Chip) occupancy {
 	}
 	need := occupancy{slots: len(block.Waves) * allSlots / most}
 	if block.LDS != 0 {
-		need.lds = int(m.Program.Buffers[block.LDS.Buffer()].Size)
+		need.lds = (int(m.Program.Buffers[block.LDS.Buffer()].Size) + chip.LDSGranule - 1) / chip.LDSGranule * chip.LDSGranule
 	}
 	return need
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/code/expr"
+	"github.com/collsim/collsim/internal/code/hip"
 	"github.com/collsim/collsim/internal/code/isa"
 	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
@@ -23,12 +24,13 @@ const (
 
 // Spec holds the keys of a kernel that has a file.
 type Spec struct {
-	File     syntax.Text `key:"file"`
-	Entry    syntax.Text `key:"entry"`
-	Threads  syntax.Text `key:"threads"`
-	Args     []Arg       `key:"args" most:"1024"`
-	Shared   syntax.Text `key:"shared"`
-	Optimize syntax.Text `key:"optimize"`
+	File     syntax.Text   `key:"file"`
+	Entry    syntax.Text   `key:"entry"`
+	Threads  syntax.Text   `key:"threads"`
+	Args     []Arg         `key:"args" most:"1024"`
+	Shared   syntax.Text   `key:"shared"`
+	Optimize syntax.Text   `key:"optimize"`
+	Flags    []syntax.Text `key:"flags" most:"256"`
 }
 
 // A Request asks for the listing of a kernel's file on one architecture.
@@ -36,9 +38,10 @@ type Request struct {
 	// File has its {arch} replaced.
 	File syntax.Text
 	Arch string
-	// Optimize and Defines are for HIP source.
+	// Optimize, Defines and Flags are for HIP source.
 	Optimize int
 	Defines  []string
+	Flags    []string
 }
 
 // A Loader returns a request's listing, and what messages call it.
@@ -63,8 +66,13 @@ func NewLinker(loader Loader, defines []string, names *expr.Scope, faults *synta
 	return &Linker{loader: loader, defines: defines, names: names, faults: faults}
 }
 
-// Warnings returns what looks wrong in the kernels that were loaded.
-func (b *Linker) Warnings() []string { return b.warnings }
+// Warnings returns the write-backs without a wait in the kernels that were loaded, unless that is assumed restored.
+func (b *Linker) Warnings(assume gpu.Assumptions) []string {
+	if assume.WritebackWait == gpu.WaitRestored {
+		return nil
+	}
+	return b.warnings
+}
 
 // Load finds a kernel's entry for each architecture, where nil is the host, and checks its arguments against them.
 // The kernel may be launched only if the program has no fault.
@@ -113,6 +121,10 @@ func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
 	if entry.MaxThreads > 0 && c.threads > entry.MaxThreads {
 		b.faults.Add(diag.Errorf(c.pos, "threads is %d, but %s was compiled for at most %d", c.threads, entry.Name, entry.MaxThreads))
 	}
+	if most := gpu.ChipOf(arch).GroupLDSBytes; entry.LDSBytes()+c.shared > most {
+		b.faults.Add(diag.Errorf(c.pos, "a workgroup of %s takes %d bytes of LDS, but %s allows %d", entry.Name, entry.LDSBytes()+c.shared, arch.Name, most).
+			WithHint("its __shared__ variables take %d, and `shared` adds %d", entry.LDSBytes(), c.shared))
+	}
 	if len(entry.Args) != len(c.args) {
 		kinds := make([]string, len(entry.Args))
 		for i, a := range entry.Args {
@@ -142,7 +154,12 @@ func (b *Linker) module(spec *Spec, on *gpu.Arch) *isa.Module {
 		if request.Optimize = 2; spec.Optimize.Value != "" {
 			request.Optimize = int(b.names.Count(spec.Optimize, "optimize", 1, 3))
 		}
-		request.Defines = b.defines
+		flags, err := hip.Flags(spec.Flags)
+		if err != nil {
+			b.faults.Add(err)
+			return nil
+		}
+		request.Defines, request.Flags = b.defines, flags
 	}
 	name, text, err := "", []byte(nil), errors.New("this program can read no files")
 	if b.loader != nil {

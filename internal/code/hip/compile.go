@@ -41,6 +41,8 @@ type Request struct {
 	Optimize int
 	// Defines are NAME=VALUE.
 	Defines []string
+	// Flags are further ones, as the function Flags returns them.
+	Flags []string
 }
 
 // Compile returns the listing, with line tables. The same request and compiler give the same bytes.
@@ -121,7 +123,7 @@ func (r Request) layOut(work string) ([]string, error) {
 	for _, d := range r.Defines {
 		args = append(args, "-D"+d)
 	}
-	return append(args, "-o", "-", r.fileName()), nil
+	return append(append(args, r.Flags...), "-o", "-", r.fileName()), nil
 }
 
 func invoke(ctx context.Context, clang, dir string, args []string) (listing []byte, messages string, err error) {

@@ -50,7 +50,7 @@ func (a *access) execute(w *wave, op *gpu.Op) bool {
 	for nth := range a.elements {
 		a.address(w, w.work.addresses[nth][:len(at)], nth)
 	}
-	path := a.template.Path
+	path, own := a.template.Path, uint64(0)
 	if path != gpu.LDS && mayBeInAperture(at) {
 		if a.flat {
 			w.served = lanesInLDS(at, mask)
@@ -60,11 +60,14 @@ func (a *access) execute(w *wave, op *gpu.Op) bool {
 		} else if rest, fault := a.serveOwn(w, at, mask); fault != "" {
 			return issue(op, &gpu.Op{Kind: gpu.Fail, Text: fault})
 		} else {
-			mask = rest
+			mask, own = rest, mask&^rest
 		}
 	}
 	// Even with nothing for the machine to do, a vector or LDS access holds a place on its counter.
 	if mask == 0 && path == gpu.Scalar {
+		if own != 0 {
+			a.await(w, path, 0, own)
+		}
 		return false
 	}
 	issue(op, &a.template)
@@ -77,9 +80,8 @@ func (a *access) execute(w *wave, op *gpu.Op) bool {
 	if op.Spans = a.coalesce(op.Spans, &w.work.addresses, mask); a.kind != gpu.Load {
 		op.Data = a.gather(w, op.Data, mask)
 	}
-	if a.dst.kind == register && mask != 0 {
-		a.clear(w, mask) // what the registers held until now must not tell two turns of a spin apart
-		op.Tag = w.expect(mask)
+	if a.dst.kind == register && mask|own != 0 {
+		op.Tag = a.await(w, path, mask, own)
 	}
 	if w.served != 0 {
 		w.pc--

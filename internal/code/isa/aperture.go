@@ -42,8 +42,9 @@ func (w *wave) placeInLDS(at []uint64) {
 	}
 }
 
-// serveOwn performs the access for the lanes that need no machine, and returns the rest.
+// serveOwn performs the access for the lanes that need no machine, and returns the rest. What they load goes to w.own.
 func (a *access) serveOwn(w *wave, at []uint64, mask uint64) (rest uint64, fault string) {
+	w.own = w.own[:0]
 	for ; mask != 0; mask &= mask - 1 {
 		lane := bits.TrailingZeros64(mask)
 		switch memory, isOwn := w.ownMemory(at[lane], lane, a.kind); {
@@ -54,7 +55,7 @@ func (a *access) serveOwn(w *wave, at []uint64, mask uint64) (rest uint64, fault
 		case a.kind == gpu.Store:
 			a.gather(w, memory[:0], 1<<lane)
 		default:
-			a.deliver(w, 1<<lane, memory)
+			w.own = append(w.own, memory[:a.bytes]...)
 		}
 	}
 	return rest, ""

@@ -1,21 +1,48 @@
 package isa
 
-import "github.com/collsim/collsim/internal/machine/gpu"
+import (
+	"math"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
 
 // A resource is what four scalar registers say of a buffer.
 type resource struct {
 	base, bytes uint64
-	raw         bool // it has no stride, and is not swizzled
+	// unbound says that its last word puts every vector access out of range.
+	unbound bool
+	unknown string // what is not modelled about it
 }
 
-// resource decodes one as clang 22 lays it out for __builtin_amdgcn_make_buffer_rsrc.
-func (w *wave) resource(reg int) resource {
-	low, high := w.getScalar(reg, 2), w.getScalar(reg+2, 2)
-	if w.gfx9 {
-		const addLaneID = 1 << 55
-		return resource{low & lowBits(48), high & lowBits(32), low>>48 == 0 && high&addLaneID == 0}
+const straddles = "an access straddles the end of its buffer resource"
+
+// resource decodes one as clang 22 lays it out for __builtin_amdgcn_make_buffer_rsrc. The fields of the last word are
+// listed in LLVM's mlir/lib/Conversion/AMDGPUToROCDL/AMDGPUToROCDL.cpp.
+func (w *wave) resource(reg int) (r resource) {
+	const dataFormat, addLaneID, checkShift, checkStride, checkOffset = 0xf << 15, 1 << 23, 28, 0, 3
+	low, high, raw := w.getScalar(reg, 2), w.getScalar(reg+2, 2), false
+	if gpu.ChipOf(w.arch).WideResources {
+		r.base, r.bytes, raw = low&lowBits(57), low>>57|high&lowBits(38)<<7, high>>44&lowBits(14) == 0
+	} else {
+		last := high >> 32
+		r.base, r.bytes, raw = low&lowBits(48), high&lowBits(32), low>>48 == 0 && last&addLaneID == 0
+		r.unbound = w.gfx9 && last&dataFormat == 0
+		// RDNA has a choice of range checks (OOB_SELECT in its ISA guides). With no stride the first passes nothing.
+		switch check := last >> checkShift & 3; {
+		case w.gfx9 || check == checkOffset:
+		case check == checkStride:
+			r.unbound = true
+		case r.bytes > 0:
+			r.bytes = math.MaxUint64
+		}
 	}
-	return resource{low & lowBits(57), low>>57 | high&lowBits(38)<<7, high>>44&lowBits(14) == 0}
+	switch {
+	case !raw:
+		r.unknown = "a buffer resource has a stride or a swizzle"
+	case w.farBuffers:
+		r.unknown = "a buffer resource is used with over 255 buffers"
+	}
+	return r
 }
 
 // bufferAccess decodes data, offset, resource, scalar offset. Beyond the resource's size a load gives 0 and a store is
@@ -48,18 +75,15 @@ func (d *decoder) bufferAccess(a access) {
 	}
 	a.inRange = func(w *wave, mask uint64) (inside uint64, unknown string) {
 		r := w.resource(from.reg)
-		switch {
-		case !r.raw:
-			return 0, "a buffer resource has a stride or a swizzle"
-		case w.farBuffers:
-			return 0, "a buffer resource is used with over 255 buffers"
+		if r.unknown != "" || r.unbound {
+			return 0, r.unknown
 		}
 		offsets, beyond := w.offsets(&index, w.width, &w.work.sources[0][0]), w.get(&extra, 0, 1)+uint64(a.bytes)
 		eachLane(mask, func(lane int) {
 			if at := uint64(offsets[lane] + fixed); at+beyond <= r.bytes {
 				inside |= 1 << lane
 			} else if at < r.bytes {
-				unknown = "an access straddles the end of its buffer resource"
+				unknown = straddles
 			}
 		})
 		return inside, unknown

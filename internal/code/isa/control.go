@@ -19,7 +19,7 @@ func addControl(table map[string]opcode) {
 		if d.getMode() {
 			return
 		}
-		if len(d.words) != 2 || !strings.Contains(d.words[1], "IB_STS2") {
+		if len(d.words) != 2 || !strings.Contains(d.words[1], "IB_STS2") && !strings.Contains(d.words[1], "SHADER_CYCLES") {
 			d.refuse("a hardware register")
 		}
 		clear(d.mods)

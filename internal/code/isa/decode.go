@@ -22,6 +22,7 @@ type decoder struct {
 	words    []string
 	mods     modifiers
 	first    int   // the kernel's first line
+	index    int   // of the instruction
 	written  []int // the vector registers that it sets
 	fault    string
 	indexing string // the operand that gfx9's s_set_gpr_idx_on has made relative
@@ -43,7 +44,7 @@ func (k *Kernel) decode(first int, set *table) (refused []string) {
 	for i := range k.instrs {
 		in := &k.instrs[i]
 		in.line, in.target = k.module.lines[first+i], -1
-		d := &decoder{Kernel: k, table: set, constants: constants, in: in, first: first, indexing: indexing}
+		d := &decoder{Kernel: k, table: set, constants: constants, in: in, first: first, index: i, indexing: indexing}
 		d.decodeLine()
 		if indexing = d.indexing; d.fault != "" {
 			where := in.at.String()
@@ -143,7 +144,25 @@ func (d *decoder) resolve(o *operand) {
 	case !slices.Contains(d.variables, o.name):
 		d.variables = append(d.variables, o.name)
 	}
-	o.reg = slices.Index(d.variables, o.name)
+	if o.reg = slices.Index(d.variables, o.name); o.relative {
+		o.value -= d.sincePC()
+	}
+}
+
+// sincePC is the distance in bytes from the last read of the program counter to this instruction's literal, which a
+// relative symbol's addend makes up for. Only scalar instructions and hints lie between.
+func (d *decoder) sincePC() uint64 {
+	const word, farthest = 4, 16
+	distance := uint64(word)
+	for i := d.index - 1; i >= max(d.index-farthest, 0); i-- {
+		text := d.instrs[i].text
+		if strings.HasPrefix(text, "s_getpc_b64") || strings.HasPrefix(text, "s_get_pc_i64") {
+			return distance
+		}
+		distance += word * (1 + bit(strings.Contains(text, "@")))
+	}
+	d.refuse("a relative address with no read of the program counter before it")
+	return 0
 }
 
 // want checks the number of operands. After a fault they are placeholders, so that decoding can go on.
@@ -158,6 +177,7 @@ func (d *decoder) want(n int) []operand {
 // use notes that an operand is read, as so many registers.
 func (d *decoder) use(o operand, count int) operand {
 	d.eachRegister(o, count, d.in.uses.add)
+	d.touch(o, count, false)
 	return o
 }
 
@@ -173,6 +193,7 @@ func (d *decoder) set(o operand, count int) operand {
 			d.in.kills.add(reg)
 		}
 	})
+	d.touch(o, count, true)
 	return o
 }
 

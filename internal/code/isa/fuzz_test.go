@@ -56,7 +56,7 @@ func loadAndRun(t *testing.T, listing string) {
 }
 
 func FuzzListing(f *testing.F) {
-	for _, chip := range chips {
+	for _, chip := range chips[:3] {
 		f.Add(wrap(chip, "v_mov_b32 v1, table@rel32@lo+4\nds_write_b32 v0, v1\ns_cbranch_scc1 .L1\n.L1:"))
 	}
 	f.Add(wrap("gfx942", "flat_atomic_smin_x2 table@rel32@lo+4, table@rel32@lo+4, 64"))
@@ -65,7 +65,7 @@ func FuzzListing(f *testing.F) {
 
 // FuzzInstruction starts from one use of each opcode in the committed listings.
 func FuzzInstruction(f *testing.F) {
-	for i, chip := range chips {
+	for i, chip := range chips[:3] {
 		text, err := os.ReadFile(filepath.Join("testdata", "collective."+chip+".s"))
 		if err != nil {
 			f.Fatal(err)

@@ -29,7 +29,7 @@ const (
 	outBytes = 128 * total
 )
 
-var chips = []string{"gfx942", "gfx950", "gfx1250"}
+var chips = []string{"gfx942", "gfx950", "gfx1250", "gfx1201"}
 
 // A model computes in Go what one kernel must write.
 type model struct {
@@ -153,7 +153,10 @@ func (m model) check(module *isa.Module, chip string) error {
 		got = bytes.Clone(read(gpu.Span{Addr: out, Len: outBytes}))
 		return ""
 	}
-	if result := verify.RunOnce(context.Background(), p); result.Failure != nil {
+	early := watchEarlyUses(p)
+	if result := verify.RunOnce(context.Background(), p); len(*early) > 0 {
+		return fmt.Errorf("used before its wait: %s", (*early)[0])
+	} else if result.Failure != nil {
 		return fmt.Errorf("%v: %s", result.Verdict, result.Failure.Summary)
 	} else if got == nil {
 		return fmt.Errorf("%v: the kernel did not end", result.Verdict)
@@ -200,7 +203,7 @@ func TestCompiledKernelsMatchGo(t *testing.T) {
 
 // The listings are of kernels/collective.hip, and need no compiler.
 func TestCommittedListingsMatchGo(t *testing.T) {
-	for _, chip := range chips {
+	for _, chip := range chips[:3] {
 		t.Run(chip, func(t *testing.T) {
 			file := "collective." + chip + ".s"
 			checkAll(t, file, testdata(t, file), chip, collectiveModels())
@@ -230,4 +233,36 @@ func compile(t testing.TB, file, chip string, level int, defines ...string) []by
 		t.Fatal(err)
 	}
 	return listing
+}
+
+// A watched code notes its early uses.
+type watched struct {
+	gpu.Code
+	early *[]string
+}
+
+type watchedWave struct {
+	gpu.Context
+	of watched
+}
+
+func (c watched) Start(gpu.Context) gpu.Context { return watchedWave{gpu.Start(c.Code, nil), c} }
+
+func (w watchedWave) Next(op *gpu.Op) {
+	if w.Context.Next(op); op.Kind == gpu.EarlyUse {
+		*w.of.early = append(*w.of.early, w.of.Source(op.Unit).Instruction+" by "+w.of.Source(op.Site).Instruction)
+	}
+}
+
+// watchEarlyUses returns the list to which single runs of a program add them.
+func watchEarlyUses(p *gpu.Program) *[]string {
+	early := new([]string)
+	for _, k := range p.Kernels {
+		for _, b := range k.Blocks {
+			for i := range b.Waves {
+				b.Waves[i].Code = watched{b.Waves[i].Code, early}
+			}
+		}
+	}
+	return early
 }

@@ -1,8 +1,6 @@
 package isa
 
 import (
-	"slices"
-
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
@@ -43,6 +41,9 @@ func (w *wave) advance(op *gpu.Op) (ended bool) {
 	for steps := range mostSteps {
 		site := w.pc
 		in := &instrs[site]
+		if in.touched&w.awaited != 0 && w.usesEarly(in, op) {
+			return false
+		}
 		w.pc++
 		if in.compute != nil {
 			in.compute(w)
@@ -71,26 +72,6 @@ func issue(op, with *gpu.Op) bool {
 	*op = *with
 	op.Spans, op.Data = spans, data
 	return true
-}
-
-// expect returns a tag for the result of the instruction that is being executed.
-func (w *wave) expect(mask uint64) int {
-	tag := slices.Index(w.pending, load{})
-	if tag < 0 {
-		tag, w.pending = len(w.pending), append(w.pending, load{})
-	}
-	w.pending[tag] = load{w.pc, mask}
-	return tag
-}
-
-// Deliver writes a result to its registers.
-func (w *wave) Deliver(tag int, data []byte) {
-	done := w.pending[tag]
-	w.pending[tag] = load{}
-	for len(w.pending) > 0 && w.pending[len(w.pending)-1] == (load{}) {
-		w.pending = w.pending[:len(w.pending)-1]
-	}
-	w.instrs[done.site-1].deliver(w, done.lanes, data)
 }
 
 // State returns the packed state.

@@ -50,6 +50,7 @@ type instr struct {
 	// compute changes only the wave's registers; access gives the machine an instruction, unless it returns false.
 	compute func(*wave)
 	access  func(*wave, *gpu.Op) bool
+	hazards
 	// deliver takes the result of an access that some lanes made.
 	deliver func(w *wave, lanes uint64, data []byte)
 

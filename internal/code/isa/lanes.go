@@ -94,6 +94,7 @@ func addLanes(table map[string]opcode) {
 		d.acrossLanes(1, func(w *wave, in *[3]source, _ int) uint64 { return w.read(&in[0], bits.TrailingZeros64(w.exec())%64) })
 	}
 	table["v_readlane_b32"] = func(d *decoder) {
+		d.in.anyLanes = true
 		d.acrossLanes(2, func(w *wave, in *[3]source, _ int) uint64 {
 			return w.read(&in[0], int(w.read(&in[1], 0))&(w.width-1))
 		})

@@ -24,7 +24,7 @@ type dispatch struct {
 	Launch
 	arguments, packet []byte
 	addresses         []uint64 // of the variables
-	farBuffers        bool     // some buffer's address is too long for a gfx9 buffer resource
+	farBuffers        bool     // some buffer's address is too long for a buffer resource's 48 bits
 }
 
 // Launch allocates the kernel's LDS and variables, and returns its waves.
@@ -34,7 +34,7 @@ func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 	for i, name := range k.variables {
 		d.addresses = append(d.addresses, d.place(p, i, name))
 	}
-	d.farBuffers = k.usesResources && k.gfx9 && hasFarBuffer(p)
+	d.farBuffers = k.usesResources && !gpu.ChipOf(k.arch).WideResources && hasFarBuffer(p)
 	width := k.arch.WaveSize
 	each := (l.Threads + width - 1) / width
 	codes, waves, blocks := make([]code, each*len(l.XCDs)), make([]gpu.Wave, each*len(l.XCDs)), make([]gpu.Block, len(l.XCDs))
@@ -51,7 +51,7 @@ func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 		}
 		blocks[wg] = gpu.Block{XCD: xcd, LDS: lds, Waves: waves[first : first+each : first+each]}
 	}
-	return gpu.Kernel{GPU: l.GPU, Blocks: blocks}
+	return gpu.Kernel{GPU: l.GPU, Blocks: blocks, WavesPerCU: d.wavesPerCU(each)}
 }
 
 func hasFarBuffer(p *gpu.Program) bool {

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -51,10 +52,19 @@ func (d *decoder) ldsAccess(a access, elements, step int) {
 
 // throughLDS decodes an exchange between lanes. It touches no memory, but returns on the LDS counter.
 func (d *decoder) throughLDS(sources int, value func(w *wave, in *[3]source, lane int) uint64) {
-	d.acrossLanes(sources, value)
-	compute := d.in.compute
-	d.in.compute = func(w *wave) {
-		compute(w)
-		w.counters.addLDS(false, false)
+	ops := d.want(1 + sources)
+	in := d.sources(ops[1:], same(u32, sources)[1:])
+	a := &access{kind: gpu.Load, format: format{bytes: 4}, elements: 1, template: gpu.Op{Path: gpu.LDS, InFlight: true}, dst: d.setVector(ops[0], 1)}
+	d.install(a)
+	d.in.meaning.memory = nil
+	d.in.access = func(w *wave, op *gpu.Op) bool {
+		active := w.exec()
+		w.own = w.own[:0]
+		eachLane(active, func(lane int) { w.own = binary.LittleEndian.AppendUint32(w.own, uint32(value(w, &in, lane))) })
+		issue(op, &a.template)
+		if w.count(gpu.LDS, false, false); active != 0 {
+			op.Tag = a.await(w, gpu.LDS, 0, active)
+		}
+		return true
 	}
 }

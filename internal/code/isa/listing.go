@@ -154,7 +154,7 @@ func (r *reader) directive(word, rest string, at diag.Pos) {
 		r.variable = nil
 	default:
 		if key, ok := strings.CutPrefix(word, ".amdhsa_"); ok && r.descriptor != nil {
-			r.descriptor[key], _ = strconv.ParseInt(rest, 0, 64) // the register counts may be expressions, and are not used
+			r.descriptor[key], _ = strconv.ParseInt(rest, 0, 64) // the register counts may be expressions, which the metadata has worked out
 		} else if r.variable != nil {
 			r.appendData(word, rest, at)
 		}

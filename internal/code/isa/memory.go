@@ -37,7 +37,6 @@ func formats() map[string]format {
 
 func addMemory(table map[string]opcode) {
 	for suffix, f := range formats() {
-		table["s_load_"+suffix] = func(d *decoder) { d.scalarLoad(f) }
 		table["buffer_load_"+suffix] = func(d *decoder) { d.bufferAccess(access{kind: gpu.Load, format: f}) }
 		table["buffer_store_"+suffix] = func(d *decoder) { d.bufferAccess(access{kind: gpu.Store, format: f}) }
 		for _, space := range []string{"global", "flat", "scratch"} {
@@ -47,6 +46,7 @@ func addMemory(table map[string]opcode) {
 	}
 	addAtomics(table)
 	addLDS(table)
+	addScalarMemory(table)
 	addDirectLoads(table)
 	define(table, "buffer_wbl2 global_wb buffer_inv global_inv", func(d *decoder) {
 		op := gpu.Op{Kind: gpu.Invalidate, Scope: d.scope()}
@@ -141,33 +141,10 @@ func (d *decoder) vectorAccess(space string, a access) {
 	}
 }
 
-func (d *decoder) scalarLoad(f format) {
-	if d.mods.flag("nv"); len(d.operands) == 2 {
-		d.operands = append(d.operands, operand{})
-	}
-	ops := d.want(3)
-	a := &access{kind: gpu.Load, format: f, elements: 1, template: gpu.Op{Path: gpu.Scalar}, dst: d.set(ops[0], f.registers())}
-	base, index := d.use(ops[1], 2), d.use(ops[2], 1)
-	offset, scale := uint64(d.mods.number("offset", 0)), uint64(1)
-	if d.mods.flag("scale_offset") {
-		scale = uint64(f.bytes)
-	}
-	if index.kind == integer {
-		offset, index = offset+index.value, operand{}
-	}
-	if a.dst.vector() {
-		d.refuse("its destination is no scalar register")
-	}
-	a.address = func(w *wave, to []uint64, _ int) {
-		to[0] = (w.get(&base, 0, 2) + w.get(&index, 0, 1)*scale + offset) &^ uint64(min(f.bytes, 4)-1)
-	}
-	d.install(a)
-}
-
 func (d *decoder) install(a *access) {
 	d.in.meaning.memory = a
 	for _, o := range a.data[:a.values()] {
-		if !o.vector() {
+		if !o.vector() && a.template.Path != gpu.Scalar {
 			d.refuse("its data must be in vector registers")
 		}
 	}
@@ -180,7 +157,7 @@ func (d *decoder) install(a *access) {
 	} else if a.data[0].sel.bits > 0 {
 		a.half = a.data[0].sel
 	}
-	if a.half.bits > 0 && !a.dst.vector() {
+	if d.noteResult(a); a.half.bits > 0 && !a.dst.vector() {
 		d.use(a.dst, a.registers()) // its other half stays
 	}
 	if d.in.access, d.in.deliver = a.execute, a.deliver; a.template.Path == gpu.Vector {

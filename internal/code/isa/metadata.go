@@ -19,6 +19,8 @@ type metadata struct {
 	LDSBytes     int  `yaml:".group_segment_fixed_size"`
 	ScratchBytes int  `yaml:".private_segment_fixed_size"`
 	MaxThreads   int  `yaml:".max_flat_workgroup_size"`
+	VGPRs        int  `yaml:".vgpr_count"`
+	SGPRs        int  `yaml:".sgpr_count"`
 	WaveSize     int  `yaml:".wavefront_size"`
 	DynamicStack bool `yaml:".uses_dynamic_stack"`
 }

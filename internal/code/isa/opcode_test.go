@@ -43,7 +43,7 @@ func TestRareOpcodes(t *testing.T) {
 		if c.chip == "gfx1250" {
 			start, end = "s_load_b64 s[0:1], s[0:1], 0\ns_wait_kmcnt 0\n", "\nglobal_store_b32 v9, v1, s[0:1]"
 		}
-		kernel, err := load(wrap(c.chip, start+"v_lshlrev_b32 v9, 2, v0\ns_mov_b32 s2, 256\ns_mov_b32 s3, 0\n"+c.body+end), "")
+		kernel, err := load(wrap(c.chip, start+"v_lshlrev_b32 v9, 2, v0\ns_mov_b32 s2, 256\ns_mov_b32 s3, 0x20000\n"+c.body+end), "")
 		if err != nil {
 			t.Error(err)
 			continue

@@ -42,6 +42,7 @@ type operand struct {
 	name       string
 	// shift is 32 for the high half of a symbol's address.
 	shift          int
+	relative       bool // to the program counter
 	neg, abs, sext bool
 	sel            selector
 }
@@ -140,8 +141,7 @@ func parseName(text string) (o operand, ok bool) {
 		if _, addend, has := strings.Cut(relocation, "+"); has {
 			o.value, _ = parseInteger(addend)
 		}
-		// The addend has in it the distance from the instruction that read the program counter.
-		o.value -= map[string]uint64{"rel32@lo": 4, "rel32@hi": 12, "rel64": 4}[kind]
+		o.relative = strings.HasPrefix(kind, "rel")
 		return o, known
 	}
 	if name, low := strings.CutSuffix(text, ".l"); low {

@@ -94,6 +94,7 @@ func TestGoroutinesShareALaunch(t *testing.T) {
 
 func TestAWaveInPlaceAllocatesNothing(t *testing.T) {
 	kernel, err := load(wrap("gfx942", `s_load_dwordx2 s[0:1], s[0:1], 0
+		s_waitcnt lgkmcnt(0)
 		.L1: global_load_dwordx4 v[2:5], v0, s[0:1]
 		v_pk_add_f32 v[2:3], v[2:3], v[4:5]
 		v_sqrt_f32 v4, v2
@@ -128,7 +129,9 @@ func TestASpentWaveLeavesNothingBehind(t *testing.T) {
 	for spent.Next(&op); op.Kind != gpu.End; {
 		spent.Next(&op)
 	}
-	w := gpu.Start(launch("gfx942", "v_mov_b32 v3, s9\nscratch_load_dword v4, off, off\nglobal_store_dwordx3 v[0:1], v[2:4], off"), spent)
+	w := gpu.Start(launch("gfx942", "v_mov_b32 v3, s9\nscratch_load_dword v4, off, off\ns_waitcnt vmcnt(0)\nglobal_store_dwordx3 v[0:1], v[2:4], off"), spent)
+	w.Next(&op)
+	w.Deliver(op.Tag, nil)
 	w.Next(&op)
 	if w.Next(&op); !slices.Equal(op.Data, make([]byte, 12)) {
 		t.Errorf("a new wave stores %x, want zeros", op.Data)

@@ -3,6 +3,7 @@ package isa
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
@@ -29,12 +30,20 @@ func (c *code) Deliver(state string, tag int, data []byte) string {
 // zeros at the end of scratch.
 func (w *wave) pack() []byte {
 	out := binary.AppendUvarint(w.work.state[:0], uint64(w.pc))
-	for _, mask := range [...]uint64{w.counters.inLDS, w.counters.flatVector, w.counters.flatLDS} {
+	for _, mask := range [...]uint64{w.counters.inLDS, w.counters.flatVector, w.counters.flatLDS, bit(w.counters.scalar)} {
 		out = binary.AppendUvarint(out, mask)
 	}
 	out = binary.AppendUvarint(binary.AppendUvarint(out, w.served), uint64(len(w.pending)))
-	for _, p := range w.pending {
-		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(p.site)), p.lanes)
+	for i := range w.pending {
+		p := &w.pending[i]
+		for _, x := range [...]uint64{uint64(p.site), p.lanes, p.held, uint64(p.path)<<1 | bit(p.usedEarly), uint64(len(p.data))} {
+			out = binary.AppendUvarint(out, x)
+		}
+		out = append(out, p.data...)
+	}
+	out = binary.AppendUvarint(out, uint64(len(w.dirty)))
+	for _, d := range w.dirty {
+		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(d.addr)), uint64(d.value))
 	}
 	w.instrs[w.pc].live.each(func(reg int) {
 		if reg < firstVGPR {
@@ -67,10 +76,21 @@ func (c *code) unpack(in string) *wave {
 	}
 	w.reset(c)
 	w.pc, w.atRest = int(number()), false
-	w.counters = counters{number(), number(), number()}
+	w.counters = counters{number(), number(), number(), number() != 0}
 	w.served = number()
+	loads := int(number())
+	w.pending = slices.Grow(w.pending, loads)[:loads]
+	for i := range w.pending {
+		p := &w.pending[i]
+		p.site, p.lanes, p.held = int(number()), number(), number()
+		how, size := number(), number()
+		p.path, p.usedEarly, p.data, in = gpu.Path(how>>1), how&1 != 0, append(p.data[:0], in[:size]...), in[size:]
+		if p.site != 0 {
+			w.awaited |= w.instrs[p.site-1].fills
+		}
+	}
 	for range number() {
-		w.pending = append(w.pending, load{int(number()), number()})
+		w.dirty = append(w.dirty, dirtyWord{gpu.Addr(number()), uint32(number())})
 	}
 	w.instrs[w.pc].live.each(func(reg int) {
 		if reg < firstVGPR {

@@ -41,7 +41,7 @@ func (a *access) gather(w *wave, to []byte, mask uint64) []byte {
 	data := to[len(to)-n*stride:]
 	for nth := range values {
 		for i := range a.registers() {
-			from, at := w.lanesOf(a.data[nth].reg+i), nth*a.bytes+4*i
+			from, at := w.storage(a.data[nth].reg+i), nth*a.bytes+4*i
 			if a.bytes == 4 && stride == 4 && a.half.offset == 0 && dense(mask) {
 				putWords(data, from[:n])
 				continue

@@ -56,7 +56,7 @@ func wait(d *decoder) {
 		if lds < gpu.AnyCount {
 			keep.LDS = w.counters.passLDS(uint8(lds))
 		}
-		keep.Scalars = scalar == 0 && len(w.pending) > 0
+		keep.Scalars = scalar == 0 && w.passScalar()
 		return (min(keep.Loads, keep.Stores, keep.LDS) < gpu.AnyCount || keep.Scalars) && issue(op, &keep)
 	}
 }
@@ -71,6 +71,8 @@ type counters struct {
 	inLDS uint64
 	// flatVector and flatLDS mark gfx9's flat accesses.
 	flatVector, flatLDS uint64
+	// scalar says that the machine may have scalar accesses to wait for.
+	scalar bool
 }
 
 func (c *counters) addVector(flat bool) { c.flatVector = c.flatVector<<1 | bit(flat) }
@@ -115,6 +117,7 @@ func (w *wave) count(path gpu.Path, flat, again bool) {
 	case path == gpu.LDS:
 		w.counters.addLDS(true, flat && w.gfx9)
 	case path == gpu.Scalar:
+		w.counters.scalar = true
 	case w.gfx9:
 		w.counters.addVector(flat)
 	case flat && !again:

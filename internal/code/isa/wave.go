@@ -13,8 +13,11 @@ type wave struct {
 	// atRest says that the wave has not begun or has ended, so that its packed state is empty.
 	atRest bool
 
-	vector   []uint32 // the lanes of each register that the kernel uses
-	pending  []load   // by tag; the last is not free
+	vector   []uint32    // the lanes of each register that the kernel uses
+	pending  []load      // by tag; the last is not free
+	awaited  uint64      // covers the digests of their registers
+	own      []byte      // what the load that is being executed has read without the machine
+	dirty    []dirtyWord // by address
 	counters counters
 	served   uint64 // the lanes of a flat access that have been to LDS, while the rest have yet to go
 
@@ -26,16 +29,11 @@ type wave struct {
 	scalar [scalars]uint32
 }
 
-// A load is an access whose result is on its way. Its site is 0 if the tag is free, and else the instruction's plus one.
-type load struct {
-	site  int
-	lanes uint64
-}
-
 // reset gives the wave to some code, and keeps its memory.
 func (w *wave) reset(c *code) {
 	w.code, w.pc, w.width, w.atRest = c, 0, c.arch.WaveSize, true
 	w.pending, w.counters, w.served = w.pending[:0], counters{}, 0
+	w.awaited, w.dirty = 0, w.dirty[:0]
 	w.scratch, w.packedScratch = w.scratch[:0], ""
 	if size := (c.usedVGPRs + c.usedAGPRs) * w.width; size <= cap(w.vector) {
 		w.vector = w.vector[:size]

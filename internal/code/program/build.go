@@ -49,7 +49,7 @@ func BuildWithWarnings(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*
 			return nil, nil, err
 		}
 	}
-	return b.prog, b.linker.Warnings(), nil
+	return b.prog, b.linker.Warnings(assume), nil
 }
 
 func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {

@@ -84,6 +84,9 @@ func (b *builder) misplaced(spec *Kernel) {
 			b.faults.Add(diag.Errorf(t.Pos, "%s", cause))
 		}
 	}
+	if len(spec.Flags) > 0 && !compiled.IsHIP(spec.File.Value) {
+		b.faults.Add(diag.Errorf(spec.Flags[0].Pos, "`flags` needs a `file` of .hip source"))
+	}
 	if spec.File.Value != "" {
 		refuse(spec.Code, "a kernel has either `code` or a `file`, not both")
 		refuse(spec.Waves, "a kernel with a `file` has `threads`, not `waves`")

@@ -25,8 +25,11 @@ func (f *File) Listing(u compiled.Request) (name string, text []byte, err error)
 		return source.Name, source.Text, nil
 	}
 	id := attachmentID{fmt.Sprintf("%s for %s at -O%d with %q", source.Path, u.Arch, u.Optimize, u.Defines), source.FromSet}
+	if len(u.Flags) > 0 {
+		id.path += fmt.Sprintf(" and %q", u.Flags)
+	}
 	listing, err := f.attached.once(id, func() (Attachment, error) {
-		r := hip.Request{Name: source.Name, Source: source.Text, Arch: u.Arch, Optimize: u.Optimize, Defines: u.Defines}
+		r := hip.Request{Name: source.Name, Source: source.Text, Arch: u.Arch, Optimize: u.Optimize, Defines: u.Defines, Flags: u.Flags}
 		if f.Source.Beside != nil && !source.FromSet {
 			r.Beside = f.Source.Beside
 		} else {

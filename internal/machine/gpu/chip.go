@@ -7,10 +7,11 @@ type Chip struct {
 	// Siblings are other names that behave alike.
 	Siblings []string
 
-	// CUs is how many an XCD has, counting a WGP as one where its two halves share a first cache.
+	// CUs is how many an XCD has, counting a WGP as one: https://rocm.docs.amd.com/en/latest/reference/gpu-specs.html.
 	CUs int
-	// WaveSlots and LDSBytes are what one of them has room for.
-	WaveSlots, LDSBytes int
+	// WaveSlots and LDSBytes are what one of them has room for, and VGPRs what a lane of one of its four SIMDs has.
+	// A workgroup may have GroupLDSBytes. LDS and registers are given out in granules. LLVM, AMDGPUBaseInfo.cpp.
+	WaveSlots, LDSBytes, GroupLDSBytes, LDSGranule, VGPRs, VGPRGranule int
 
 	Cached, Uncached MTypes // amdgpu driver, gmc_v9_0.c, gmc_v12_0.c and gmc_v12_1.c
 	NT               NTRule
@@ -29,6 +30,8 @@ type Chip struct {
 	CacheBits bool
 	// FNUZ says that FP8 instructions, and device code under HIP's header, are not OCP: ROCm/rccl#1546.
 	FNUZ bool
+	// WideResources says that a buffer resource has a base of 57 bits, not 48: LLVM, Feature45BitNumRecordsBufferResource.
+	WideResources bool
 	// Interpreted says that the chip's instructions are known, so that compiled kernels run on it.
 	Interpreted bool
 
@@ -67,6 +70,7 @@ func chips() []Arch {
 	return []Arch{
 		{Name: "gfx942", Family: GFX9, WaveSize: 64, XCDs: 8, chip: Chip{
 			Siblings: []string{"gfx940", "gfx941"}, CUs: 38, WaveSlots: 32, LDSBytes: 64 << 10,
+			GroupLDSBytes: 64 << 10, LDSGranule: 512, VGPRs: 512, VGPRGranule: 8,
 			Cached: MTypes{rw, nc, uc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
 			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
 			CacheBits: true, FNUZ: true, Interpreted: true,
@@ -75,6 +79,7 @@ func chips() []Arch {
 		}},
 		{Name: "gfx950", Family: GFX9, WaveSize: 64, XCDs: 8, chip: Chip{
 			CUs: 32, WaveSlots: 32, LDSBytes: 160 << 10,
+			GroupLDSBytes: 160 << 10, LDSGranule: 1280, VGPRs: 512, VGPRGranule: 8,
 			Cached: MTypes{rw, nc, nc}, Uncached: MTypes{cc, uc, uc}, NT: NTMissesL1,
 			OneCounter: true, OrderedCU: true, AtomicScope: Agent,
 			CacheBits: true, Interpreted: true,
@@ -83,14 +88,17 @@ func chips() []Arch {
 		}},
 		{Name: "gfx1250", Family: GFX12, WaveSize: 32, XCDs: 8, chip: Chip{
 			CUs: 32, WaveSlots: 64, LDSBytes: 320 << 10,
+			GroupLDSBytes: 320 << 10, LDSGranule: 2048, VGPRs: 1024, VGPRGranule: 16,
 			Cached: MTypes{rw, uc, uc}, Uncached: MTypes{rw, uc, uc}, NT: NTIgnored, PullsDirty: true, LooseCacheOps: true,
-			Interpreted: true,
-			Clusters:    true, WorkgroupScope: Wavefront, AgentWriteback: true,
+			Interpreted: true, WideResources: true,
+			Clusters: true, WorkgroupScope: Wavefront, AgentWriteback: true,
 			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 128, DMATear: 128, StartInvalidate: Agent,
 		}},
 		{Name: "gfx1201", Family: GFX12, WaveSize: 32, XCDs: 1, chip: Chip{
 			Siblings: []string{"gfx1200"}, CUs: 32, WaveSlots: 64, LDSBytes: 128 << 10,
+			GroupLDSBytes: 64 << 10, LDSGranule: 512, VGPRs: 1536, VGPRGranule: 24,
 			Cached: MTypes{nc, nc, nc}, Uncached: MTypes{uc, uc, uc}, NT: NTStreamsL2,
+			Interpreted:    true,
 			WorkgroupScope: Cluster, DrainsVolatile: true,
 			StoreAck: AckHome, Covers: CoversWave, Tear: 16, WideTear: 16, DMATear: 64, StartInvalidate: System,
 		}},

@@ -15,7 +15,7 @@ KERNEL(swizzles, i32, i32) {
 
 // A resource of 150 words: the rest read 0, and write nothing.
 KERNEL(buffer_range, u32, u32) {
-  auto from = __builtin_amdgcn_make_buffer_rsrc((void *)A, 0, 600, 0x20000), to = __builtin_amdgcn_make_buffer_rsrc(out + N, 0, 600, 0x20000);
+  auto from = __builtin_amdgcn_make_buffer_rsrc((void *)A, 0, 600, RAW_BUFFER), to = __builtin_amdgcn_make_buffer_rsrc(out + N, 0, 600, RAW_BUFFER);
   put(out, __builtin_amdgcn_raw_buffer_load_b32(from, 4 * GID, 0, 0));
   __builtin_amdgcn_raw_buffer_store_b32(B[GID], to, 4 * GID, 0, 0);
 }

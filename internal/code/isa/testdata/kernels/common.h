@@ -18,6 +18,13 @@ template <class T, int n> using vec = T __attribute__((ext_vector_type(n)));
 
 enum { THREADS = 100, N = 200 };
 
+// The last word of a buffer resource.
+#ifdef __gfx1201__
+#define RAW_BUFFER 0x31027000
+#else
+#define RAW_BUFFER 0x20000
+#endif
+
 #define DEVICE static __device__ inline __attribute__((always_inline))
 #define KERNEL(name, In, Out, ...) \
   extern "C" __global__ void name(const In *A, const In *B, Out *out __VA_OPT__(, ) __VA_ARGS__)

@@ -67,7 +67,7 @@ KERNEL(last_block, u32, u32) {
 }
 
 KERNEL(buffer_access, u32, u32) {
-  auto from = __builtin_amdgcn_make_buffer_rsrc((void *)A, 0, 4 * N, 0x20000);
-  auto to = __builtin_amdgcn_make_buffer_rsrc(out, 0, 4 * N, 0x20000);
+  auto from = __builtin_amdgcn_make_buffer_rsrc((void *)A, 0, 4 * N, RAW_BUFFER);
+  auto to = __builtin_amdgcn_make_buffer_rsrc(out, 0, 4 * N, RAW_BUFFER);
   __builtin_amdgcn_raw_buffer_store_b32(__builtin_amdgcn_raw_buffer_load_b32(from, 4 * GID, 0, 0) + 1, to, 4 * GID, 0, 0);
 }

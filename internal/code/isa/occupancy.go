@@ -1,0 +1,39 @@
+package isa
+
+import "github.com/collsim/collsim/internal/machine/gpu"
+
+// simds is how many a CU has, or on gfx12 a WGP.
+const simds = 4
+
+func roundUp(n, granule int) int { return (n + granule - 1) / granule * granule }
+
+// wavesPerSIMD is how many of the kernel's waves one has registers for: getNumWavesPerEUWithNumVGPRs and
+// getOccupancyWithNumSGPRs in LLVM's AMDGPUBaseInfo.cpp.
+func (k *Kernel) wavesPerSIMD() int {
+	const mostForEightWaves = 100 // scalar registers, on gfx9
+	chip := gpu.ChipOf(k.arch)
+	// Both counts include the AGPRs. The descriptor's may be padded, to cap the occupancy.
+	vector := min(max(k.meta.VGPRs, int(k.descriptor["next_free_vgpr"]), 1), chip.VGPRs)
+	waves := min(chip.WaveSlots/simds, max(chip.VGPRs/roundUp(vector, chip.VGPRGranule), 1))
+	if k.gfx9 && k.meta.SGPRs > mostForEightWaves {
+		return min(waves, 7)
+	}
+	return waves
+}
+
+// wavesPerCU is the limit that registers set on workgroups of so many waves.
+func (d *dispatch) wavesPerCU(each int) int {
+	chip, waves := gpu.ChipOf(d.arch), simds*d.wavesPerSIMD()
+	if mode, given := d.descriptor["workgroup_processor_mode"]; given && mode == 0 && chip.GroupLDSBytes < chip.LDSBytes {
+		// In CU mode a workgroup must fit in half of a WGP.
+		groups := waves / 2 / max(each, 1)
+		if lds := d.LDSBytes() + d.SharedBytes; lds > 0 {
+			groups = min(groups, chip.GroupLDSBytes/roundUp(lds, chip.LDSGranule))
+		}
+		return 2 * max(groups, 1) * each
+	}
+	return waves
+}
+
+// LDSBytes is what a workgroup takes, before any dynamic LDS.
+func (k *Kernel) LDSBytes() int { return k.meta.LDSBytes }
