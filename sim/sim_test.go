@@ -21,17 +21,17 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// The values are promised, and the search's own are converted to them by number.
+// The values are promised, and each of the search's own has one.
 func TestVerdictsAreThoseOfTheSearch(t *testing.T) {
 	want := map[sim.Verdict]string{
 		sim.Unchecked: "unchecked", sim.Pass: "pass", sim.Inconclusive: "inconclusive",
-		sim.Stall: "stall", sim.Hang: "hang", sim.WrongData: "wrong-data",
+		sim.Stall: "stall", sim.Hang: "hang", sim.WrongData: "wrong-data", sim.Race: "race",
 	}
 	if n := len(verify.Pass.Names()); n != len(want) {
 		t.Errorf("the search has %d verdicts, and this package %d", n, len(want))
 	}
 	for v, name := range want {
-		if failed := v == sim.Stall || v == sim.Hang || v == sim.WrongData; v.String() != name || v.Failed() != failed {
+		if failed := v == sim.Stall || v == sim.Hang || v == sim.WrongData || v == sim.Race; v.String() != name || v.Failed() != failed {
 			t.Errorf("%s prints as %s, and has Failed %t", name, v, v.Failed())
 		}
 	}

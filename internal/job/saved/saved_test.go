@@ -55,9 +55,17 @@ func checkReplay(t *testing.T, s *Schedule, want *runner.Result) {
 	got, err := must(Decode("f", must(s.Encode()))).Replay(t.Context(), "f", 1)
 	if err != nil {
 		t.Errorf("case %q: %v", s.Case, err)
-	} else if got.Guided || got.Verdict != want.Verdict || !reflect.DeepEqual(got.Failure.Story, want.Failure.Story) {
-		t.Errorf("case %q: replayed to %v, %v\nwant %v, %v", s.Case, got.Verdict, got.Failure.Story, want.Verdict, want.Failure.Story)
+	} else if got.Guided || got.Verdict != want.Verdict || !reflect.DeepEqual(told(got.Result), told(want)) {
+		t.Errorf("case %q: replayed to %v, %v\nwant %v, %v", s.Case, got.Verdict, told(got.Result), want.Verdict, told(want))
 	}
+}
+
+// told is a failure's story or, for the verdict race, its races.
+func told(r *runner.Result) any {
+	if r.Failure == nil {
+		return r.Races
+	}
+	return r.Failure.Story
 }
 
 // The file was written by the first release of the format. It must go on replaying: do not write it again.
