@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/code/hip"
+	"github.com/collsim/collsim/internal/code/hip/hiptest"
 	"github.com/collsim/collsim/internal/code/isa"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
@@ -43,6 +45,34 @@ func TestModeFollowsTheDescriptorAndTheCode(t *testing.T) {
 		}
 		if c.stops != (op.Kind == gpu.Diverge) || !c.stops && binary.LittleEndian.Uint32(op.Data) != c.want {
 			t.Errorf("%+v: got %v of %x", c, op.Kind, op.Data)
+		}
+	}
+}
+
+// Flushed code has other instructions, and changes the mode around each division. No result of these is a denormal.
+func TestFlushedKernelsMatchGo(t *testing.T) {
+	if !hiptest.Enabled() {
+		t.Skip("no clang is installed")
+	}
+	for _, chip := range chips {
+		listing, err := hip.Compile(t.Context(), hip.Request{
+			Name: "float.hip", Source: testdata(t, "kernels/float.hip"), Dir: "testdata/kernels", Arch: chip,
+			Flags: []string{"-fgpu-flush-denormals-to-zero"},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		module, err := isa.Parse("float.s", listing)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range floatModels() {
+			if m.entry == "f32_compare" { // its inputs have denormals
+				continue
+			}
+			if err := m.check(module, chip); err != nil {
+				t.Errorf("%s on %s: %v", m.entry, chip, err)
+			}
 		}
 	}
 }
