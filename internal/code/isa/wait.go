@@ -48,16 +48,17 @@ func wait(d *decoder) {
 	loads, stores, lds, scalar := d.counts()
 	d.in.drains = stores == 0
 	d.in.access = func(w *wave, op *gpu.Op) bool {
-		keep := gpu.Op{Kind: gpu.Wait, Loads: uint8(min(loads, gpu.AnyCount)), Stores: uint8(min(stores, gpu.AnyCount)), LDS: gpu.AnyCount}
+		keepLoads, keepStores, keepLDS := uint8(min(loads, gpu.AnyCount)), uint8(min(stores, gpu.AnyCount)), uint8(gpu.AnyCount)
 		if w.gfx9 {
-			keep.Loads = w.counters.passVector(keep.Loads)
-			keep.Stores = keep.Loads
+			keepLoads = w.counters.passVector(keepLoads)
+			keepStores = keepLoads
 		}
 		if lds < gpu.AnyCount {
-			keep.LDS = w.counters.passLDS(uint8(lds))
+			keepLDS = w.counters.passLDS(uint8(lds))
 		}
-		keep.Scalars = scalar == 0 && w.passScalar()
-		return (min(keep.Loads, keep.Stores, keep.LDS) < gpu.AnyCount || keep.Scalars) && issue(op, &keep)
+		scalars := scalar == 0 && w.passScalar()
+		return (min(keepLoads, keepStores, keepLDS) < gpu.AnyCount || scalars) &&
+			issue(op, &gpu.Op{Kind: gpu.Wait, Loads: keepLoads, Stores: keepStores, LDS: keepLDS, Scalars: scalars})
 	}
 }
 
