@@ -52,7 +52,9 @@ func (l *listing) Next(state string) (gpu.Op, string) {
 
 func (l *listing) Deliver(state string, tag int, data []byte) string {
 	s := []byte(state)
-	s[1+l.lines[tag].keep] = data[0] + 4*data[len(data)-4]*byte(min(1, len(data)/8))
+	if s[1+l.lines[tag].keep] = data[0]; len(data) == 8 {
+		s[1+l.lines[tag].keep] += 4 * data[4]
+	}
 	return string(s)
 }
 
