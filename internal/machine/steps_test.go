@@ -112,7 +112,7 @@ func applyAsForetold(m *machine.Machine, s machine.Step) bool {
 		return got.data == want
 	}
 	if s.Action == machine.Issue {
-		if in, _ := m.Next(s.Of); in.Op.Kind == gpu.Invalidate {
+		if in, _ := m.Next(s.Of); in.Op.Kind == gpu.Invalidate && in.Op.Path == gpu.Vector && !in.Loose() {
 			drops, before := m.Invalidates(in.Wave.CU, in.Op.Scope), valid()
 			m.Apply(s)
 			return drops == (valid() < before)
