@@ -96,9 +96,9 @@ func Once(ctx context.Context, l *machine.Layout, opts machine.Options, p schedu
 	if x.races {
 		s.Races = detector.Races()
 	}
-	// Making a machine costs too.
-	const linesPerUnit, leastWork = 256, 32
-	s.Fault, s.Work = m.Fault(), m.Work+leastWork+int64(len(l.Caches)+l.Lines()/linesPerUnit)
+	// A step runs its wave's code, as a proof's does not, and making a machine costs too.
+	const unitsPerStep, linesPerUnit, leastWork = 2, 256, 64
+	s.Fault, s.Work = m.Fault(), unitsPerStep*m.Work+leastWork+int64(len(l.Caches)+l.Lines()/linesPerUnit)
 	return s
 }
 

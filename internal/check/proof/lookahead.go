@@ -285,6 +285,7 @@ func (r *reducer) passBarrier(c *cursor) bool {
 // branch follows the edges of a wait.
 func (r *reducer) branch(c cursor) {
 	var taken *node
+	r.visits += 2 * int64(len(c.node.edges))
 	for _, e := range c.node.edges {
 		if e.again && r.quietTurn(c.node.Wave, e) && r.quiet(e.poll) {
 			continue

@@ -29,7 +29,7 @@ const (
 	mostBytes  = 1 << 30 // the collector may need as much again
 	askedBytes = 2 << 30 // where explore.states asks for more than the default
 	// costlyWork is a schedule that is too long to repeat under each other assumption.
-	costlyWork = 100_000
+	costlyWork = 200_000
 )
 
 func (s *search) limits() engine.Limits {
