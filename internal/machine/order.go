@@ -35,7 +35,7 @@ func (r *Rules) Order(later, earlier *Instr) Order {
 		return r.orderInCU(later, earlier)
 	}
 	write := earlier.Op.Kind == gpu.NICWrite
-	strict, follows := write && !earlier.Op.Relaxed, false
+	strict, follows := write && (!earlier.Op.Relaxed || r.Sequential), false
 	switch later.Op.Kind { // ROCr: the copies of one SDMA queue may overlap
 	case gpu.SDMAAdd, gpu.SDMAQuiet:
 		follows = true
