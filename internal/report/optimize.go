@@ -85,7 +85,7 @@ func cautions(r *optimize.Result) []string {
 		all = append(all, "This is weaker than what RCCL ships: "+strings.Join(weaker, "; ")+".")
 	}
 	for _, d := range r.Best.DependsOn {
-		all = append(all, "It rests on assume."+d.Key+". "+d.Text)
+		all = append(all, "It rests on "+d.Setting()+". "+d.Text)
 	}
 	if !r.Best.Exhaustive {
 		all = append(all, "Its pass is sampled, not proved.")

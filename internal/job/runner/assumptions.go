@@ -7,18 +7,27 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/collsim/collsim/internal/check/blind"
 	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
-// Dependence is another value of an assumption, under which the verdict is different.
+// Dependence is another value of an assumption, or of xcds, under which the verdict is different.
 type Dependence struct {
 	Key, Value string
 	Verdict    verify.Verdict
 	Text       string
 	// Hypothesis says that the value in force is our conjecture.
 	Hypothesis bool
+}
+
+// Setting is the key as a scenario has it.
+func (d Dependence) Setting() string {
+	if d.Key == xcdsKey {
+		return d.Key
+	}
+	return "assume." + d.Key
 }
 
 // Sequential is whether a failure is also one of sequentially consistent memory.
@@ -40,56 +49,8 @@ func (s Sequential) Text() string {
 	}[s]
 }
 
-// An alternative is one value of one assumption.
-type alternative struct {
-	key, value string
-	// strength orders a key's values: a greater one allows fewer behaviours.
-	strength int
-	// means completes "if ...".
-	means string
-	set   func(*gpu.Assumptions)
-}
-
-func alternatives() []alternative {
-	type as = gpu.Assumptions
-	return []alternative{
-		{"store_ack", "posted", 0, "a store to a peer or the host counts as done before it lands", func(a *as) { a.StoreAck = gpu.AckPosted }},
-		{"store_ack", "home", 1, "a store counts as done only once it has landed", func(a *as) { a.StoreAck = gpu.AckHome }},
-		{"tear", "8", 0, "accesses tear at 8 bytes, which is all that is promised", func(a *as) { a.Tear = gpu.Tear8 }},
-		{"tear", "auto", 1, "accesses tear at each path's usual size", func(a *as) { a.Tear = gpu.TearAuto }},
-		{"tear", "128", 2, "whole cache lines stay together", func(a *as) { a.Tear = gpu.Tear128 }},
-		{"writeback_covers", "wave", 0, "a write-back waits only for its own wave's accesses", func(a *as) { a.WritebackCovers = gpu.CoversWave }},
-		{"writeback_covers", "cu", 1, "a write-back waits for the accesses of its whole CU", func(a *as) { a.WritebackCovers = gpu.CoversCU }},
-		{"hdp_order", "any", 0, "writes leave an HDP in any order", func(a *as) { a.HDPOrder = gpu.HDPAny }},
-		{"hdp_order", "fifo", 1, "writes leave an HDP in order", func(a *as) { a.HDPOrder = gpu.HDPFIFO }},
-		{"kernel_boundary", "none", 0, "kernels begin and end with no work on L2", func(a *as) { a.KernelBoundary = gpu.BoundaryNone }},
-		{"kernel_boundary", "agent", 1, "kernels begin and end with agent-scope fences", func(a *as) { a.KernelBoundary = gpu.BoundaryAgent }},
-		{"kernel_boundary", "system", 2, "kernels begin and end with system-scope fences", func(a *as) { a.KernelBoundary = gpu.BoundarySystem }},
-		{"caches", "warm", 0, "caches already hold lines when a kernel starts", func(a *as) { a.Caches = gpu.Warm }},
-		{"caches", "cold", 1, "caches start empty", func(a *as) { a.Caches = gpu.Cold }},
-	}
-}
-
-// worthTrying reports whether an alternative could change a verdict: a weaker value a pass, a stronger one a failure.
-func (j *Job) worthTrying(alt alternative, failed bool) bool {
-	base := j.Scenario.Assume
-	if alt.key == "tear" { // its default depends on the path
-		other := base
-		alt.set(&other)
-		return other != base && (failed || other.Tear == gpu.Tear8)
-	}
-	return slices.ContainsFunc(j.Scenario.Cluster.GPUs, func(d gpu.Device) bool {
-		return slices.ContainsFunc(alternatives(), func(now alternative) bool {
-			inForce := base.On(d.Arch)
-			same := inForce
-			now.set(&same)
-			return now.key == alt.key && same == inForce && now.strength != alt.strength && (alt.strength > now.strength) == failed
-		})
-	})
-}
-
 // probe finds what the verdict rests on, by searching again under each other assumption.
-func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) error {
+func (j *Job) probe(ctx context.Context, r *Result, at subject, uses blind.Uses, workers int) error {
 	failed := r.Verdict.Failed()
 	subjects := []subject{at}
 	if at.collective != nil && !failed && len(j.Scenario.Cluster.GPUs) > 3 {
@@ -105,32 +66,30 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 	}
 	opts := j.options(" under other assumptions", 1)
 	opts.Mode, opts.Effort, opts.Schedules, opts.States, opts.Progress = verify.Auto, verify.Glance, 0, 0, nil
+	if opts.Races != race.Fail { // only the verdict is wanted
+		opts.Races = race.Off
+	}
 	if failed {
 		// The same seed and as many schedules would find the same failure, if it were still there.
 		opts.Scout = 2 * r.FoundAfter
 	}
 
-	alts := slices.DeleteFunc(alternatives(), func(alt alternative) bool { return !j.worthTrying(alt, failed) })
+	alts := j.alternatives(r.Verdict, uses)
 	found := make([]verify.Result, len(alts))
 	var sequential verify.Result
 	var g errgroup.Group
 	g.SetLimit(workers)
 	for i, alt := range alts {
 		g.Go(func() (err error) {
-			assume := j.Scenario.Assume
-			alt.set(&assume)
-			found[i], err = worstOf(ctx, subjects, assume, opts)
+			found[i], err = worstOf(ctx, subjects, alt.on(j.Scenario.Assume), opts)
 			return err
 		})
 	}
 	if failed {
 		g.Go(func() (err error) {
 			strong := opts
-			strong.Machine.Sequential = true
-			if strong.Races == race.Fail { // the question is whether a schedule goes wrong
-				strong.Races = race.Report
-			}
-			sequential, err = worstOf(ctx, subjects, j.Scenario.Assume, strong)
+			strong.Machine.Sequential, strong.Races = true, race.Off // the question is whether a schedule goes wrong
+			sequential, err = worstOf(ctx, subjects, variant{assume: j.Scenario.Assume}, strong)
 			return err
 		})
 	}
@@ -159,7 +118,7 @@ func (j *Job) probe(ctx context.Context, r *Result, at subject, workers int) err
 }
 
 func (j *Job) dependence(alt alternative, found *verify.Result) Dependence {
-	d := Dependence{Key: alt.key, Value: alt.value, Verdict: found.Verdict, Hypothesis: alt.key == "store_ack" && len(j.Hypotheses) > 0}
+	d := Dependence{Key: alt.key, Value: alt.value, Verdict: found.Verdict, Hypothesis: alt.on(gpu.Assumptions{}).assume.StoreAck != gpu.AckAuto && len(j.Hypotheses) > 0}
 	outcome := "it fails with " + found.Verdict.String()
 	if found.Verdict == verify.Pass {
 		outcome = "it passes"
@@ -167,7 +126,7 @@ func (j *Job) dependence(alt alternative, found *verify.Result) Dependence {
 			outcome += " (sampled)"
 		}
 	}
-	d.Text = fmt.Sprintf("If %s (assume.%s: %s), %s.", alt.means, alt.key, alt.value, outcome)
+	d.Text = fmt.Sprintf("If %s (%s: %s), %s.", alt.means, d.Setting(), alt.value, outcome)
 	if d.Hypothesis {
 		d.Text += " The default here, posted stores, is our hypothesis and not a documented fact."
 	}

@@ -3,7 +3,9 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/collsim/collsim/internal/check/blind"
 	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/input/scenario"
@@ -77,7 +79,15 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 		return err
 	}
 	r.Instance, r.Observed = Instance{Reduced: at.collective != nil && at.scale == proto.Reduced, Shape: shape}, program.Observe
-	r.Result = verify.Search(ctx, program, j.options("", workers))
+	var watcher blind.Watcher
+	opts := j.options("", workers)
+	if j.Explain || j.collective == nil {
+		opts.Watch = watcher.Watch
+	}
+	r.Result = verify.Search(ctx, program, opts)
+	if r.Verdict == verify.Pass && j.collective == nil {
+		r.Warnings = append(slices.Clip(r.Warnings), watcher.Warnings()...)
+	}
 	r.addStages(at, &r.Result)
 	if at.name != "" {
 		r.Exhaustive, r.Shape = false, r.Shape+cutShort
@@ -102,7 +112,7 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 	if !j.Explain || r.Verdict == verify.Inconclusive || r.Verdict == verify.Race || r.Trial != nil && r.Trial.Decided {
 		return nil
 	}
-	return j.probe(ctx, r, at, workers)
+	return j.probe(ctx, r, at, watcher.Uses, workers)
 }
 
 // searchSlices exhausts a few ranks over each kind of link. It returns the slice that failed, or else the whole.
@@ -142,17 +152,18 @@ func Screen(ctx context.Context, c *proto.Collective, s *scenario.Scenario) (ver
 	if len(subjects) == 0 {
 		subjects = []subject{{collective: c}}
 	}
-	found, err := worstOf(ctx, subjects, s.Assume, verify.Options{Seed: s.Explore.Seed, Effort: verify.Glance, Races: s.Explore.Races})
+	found, err := worstOf(ctx, subjects, variant{assume: s.Assume}, verify.Options{Seed: s.Explore.Seed, Effort: verify.Glance, Races: s.Explore.Races})
 	return found.Verdict, err
 }
 
-// worstOf searches some subjects on a machine with the given assumptions.
-func worstOf(ctx context.Context, subjects []subject, assume gpu.Assumptions, opts verify.Options) (worst verify.Result, err error) {
+// worstOf searches some subjects on a variant of the machine.
+func worstOf(ctx context.Context, subjects []subject, on variant, opts verify.Options) (worst verify.Result, err error) {
 	for _, s := range subjects {
-		program, _, err := s.build(assume)
+		program, _, err := s.build(on.assume)
 		if err != nil {
 			return worst, err
 		}
+		on.fit(program)
 		if found := verify.Search(ctx, program, opts); found.Verdict > worst.Verdict {
 			worst = found
 		}
