@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +39,10 @@ func exitFor(v verify.Verdict) error {
 
 func main() {
 	// Untouched, this takes no memory. It spares a short run the collections that a small heap would start.
-	ballast := make([]byte, 16<<20)
+	ballast := make([]byte, 32<<20)
+	if os.Getenv("GOGC") == "" { // the heap of a large launch is mostly in use, and need not double between collections
+		debug.SetGCPercent(50)
+	}
 	err := newRoot().Execute()
 	runtime.KeepAlive(ballast)
 	var code exitCode

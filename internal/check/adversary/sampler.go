@@ -6,6 +6,7 @@ import (
 
 	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/machine"
+	"github.com/collsim/collsim/internal/machine/memory"
 	"github.com/collsim/collsim/internal/machine/run"
 	"github.com/collsim/collsim/internal/machine/schedule"
 	"github.com/collsim/collsim/sim/engine"
@@ -113,6 +114,18 @@ func (s *Sampler) wantsMore(schedules int, work int64) bool {
 	return s.Count < schedules && s.Worst.Ending != run.Failed && !s.TooLong && (work == 0 || s.Work < work)
 }
 
+// workers is how many schedules run at once: fewer than were offered, if so many would not fit in memory.
+func (s *Sampler) workers() int {
+	const mostBytes, lineBytes = 2 << 30, 768
+	lines := 1
+	for _, b := range s.Layout.Program.Buffers {
+		if !b.LDS {
+			lines += int(b.Size / memory.LineSize)
+		}
+	}
+	return max(1, min(s.Workers, mostBytes/lineBytes/lines))
+}
+
 func (s *Sampler) batch(parent context.Context, schedules int, work int64) {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
@@ -131,7 +144,7 @@ func (s *Sampler) batch(parent context.Context, schedules int, work int64) {
 		next++
 		return next - 1, true
 	}
-	for range max(s.Workers, 1) {
+	for range s.workers() {
 		workers.Go(func() {
 			lock.Lock()
 			defer lock.Unlock()

@@ -17,15 +17,15 @@ import (
 // duration when it is enabled, and the one that ends first is taken.
 type programRun struct {
 	*run
-	machine  *machine.Machine
-	queue    engine.Queue[int32]
-	bookings []booking
-	unused   []int32
-	now      clock
-	issued   []issued                // by actor
-	free     map[*server]engine.Time // links serve pieces in turn
-	l2Free   []engine.Time
-	trace    func(who string, s Span)
+	machine *machine.Machine
+	queue   engine.Queue[*booking]
+	unused  []*booking
+	fresh   []booking
+	now     clock
+	issued  []issued                // by actor
+	free    map[*server]engine.Time // links serve pieces in turn
+	l2Free  []engine.Time
+	trace   func(who string, s Span)
 }
 
 // A booking is a step that is under way.
@@ -68,19 +68,25 @@ func RunProgram(ctx context.Context, p *gpu.Program, node Node, record func(who 
 
 // Offer implements run.Chooser.
 func (r *programRun) Offer(step machine.Step, turns int) {
-	i := int32(len(r.bookings))
-	if n := len(r.unused); n > 0 {
-		i, r.unused = r.unused[n-1], r.unused[:n-1]
-	} else {
-		r.bookings = append(r.bookings, booking{})
-	}
-	b, d := &r.bookings[i], r.machine.Demand(step)
+	b, d := r.newBooking(), r.machine.Demand(step)
 	b.step, b.end = step, r.now
 	if r.price(b, &d); b.phase == Transfer && d.Instr != nil && d.Activity == machine.Reading && (turns > 0 || d.Instr.Polls()) {
 		b.phase = Waiting
 	}
 	b.end.spend(b.took, b.phase)
-	r.queue.Push(b.end.at, i)
+	r.queue.Push(b.end.at, b)
+}
+
+func (r *programRun) newBooking() (b *booking) {
+	if n := len(r.unused); n > 0 {
+		b, r.unused = r.unused[n-1], r.unused[:n-1]
+		return b
+	}
+	if len(r.fresh) == 0 {
+		r.fresh = make([]booking, 256)
+	}
+	b, r.fresh = &r.fresh[0], r.fresh[1:]
+	return b
 }
 
 // Needed implements run.Chooser. Hardware does not hurry for it.
@@ -89,12 +95,11 @@ func (*programRun) Needed(*machine.Flight) {}
 // Next implements run.Chooser. A step that is no longer enabled is booked anew when it is.
 func (r *programRun) Next() (machine.Step, bool) {
 	for {
-		i, ok := r.queue.Pop()
+		b, ok := r.queue.Pop()
 		if !ok {
 			return machine.Step{}, false
 		}
-		b := &r.bookings[i]
-		r.unused = append(r.unused, i)
+		r.unused = append(r.unused, b)
 		step, start, end, phase := b.step, b.start, b.end, b.phase
 		if !r.machine.Holds(step) {
 			r.now.until(end.at, Waiting)
