@@ -35,6 +35,9 @@ func Stuck(events []trace.Event, waiters []trace.Waiter, unseated int) Story {
 	for i := range waiters[:min(len(waiters), mostWaiters)] {
 		w := &waiters[i]
 		step := Step{Actor: w.Who, Text: t.tellWaiter(w, i == 0, names), Source: w.Source, Instruction: w.Instruction}
+		if w.Spins && w.Limit != "" {
+			step.Text += "; it gives up only after " + w.Limit + ", which assume.timeouts: never rules out"
+		}
 		if i == 0 {
 			s.Summary, step.Role = w.Who+" "+step.Text, Outcome
 		}

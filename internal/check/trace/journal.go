@@ -104,7 +104,7 @@ func (l Names) event(kind Kind, in *machine.Instr, seq uint32, text string) Even
 	e := Event{Kind: kind, Instr: Instr{w.Actor, seq}, Who: l.Wave(w), GPU: w.CU.GPU, Unit: w.CU.Index, Site: in.Op.Site, Text: text, Line: -1}
 	if in.Op.Site >= 0 && in.Op.Kind != gpu.End {
 		source := w.Code.Source(in.Op.Site)
-		e.Source, e.Instruction = source.Pos, source.Instruction
+		e.Source, e.Instruction, e.Limit = source.Pos, source.Instruction, source.Limit
 	}
 	return e
 }

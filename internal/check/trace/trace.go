@@ -38,6 +38,7 @@ type Event struct {
 	Text        string
 	Source      string
 	Instruction string // of a compiled kernel
+	Limit       string // of turns or time, that a poll's loop has
 	// Waits says that the instruction blocks until the wave's own device requests or accesses are done.
 	Waits bool
 

@@ -12,7 +12,7 @@ const (
 	Copy                // one variable or constant
 	Add                 // two terms, and perhaps a carry
 	Sub                 // likewise, and the second is taken from the first
-	Carry               // those of the Add or Sub whose carry it defines
+	Carry               // those of the Add or Sub whose carry it defines, or those of a Compare that gives the same
 	Select              // two values, and then what chooses between them
 	Compare             // two integers
 	Clock               // nothing: it reads a clock
@@ -69,12 +69,13 @@ type Instr struct {
 	Fails bool // it ends the wave with an error
 }
 
-// Spins is what Analyze finds.
+// Spins is what Analyze finds. Instructions are named by their index.
 type Spins struct {
-	Polls []int // instructions, ascending
-	Loops []Spin
-	// Delays are the readings of a clock that decide when a loop with no poll ends.
-	Delays []int
+	Polls    []int // ascending
+	Counters []Counter
+	Delays   []Delay
+	// Clears has the gates that each instruction after a spin must clear.
+	Clears map[int]Gates
 }
 
 // Analyze finds the spins of code that starts at its first instruction.
@@ -85,16 +86,34 @@ func Analyze(code []Instr) Spins {
 	}
 	g.findControl()
 	g.findValues()
-	a := &analysis{graph: g, polls: make([]bool, len(g.code)), claimed: map[*value]bool{}}
-	var found Spins
+	a := &analysis{graph: g, polls: make([]bool, len(g.code)), claimed: set{}}
+	found := Spins{Clears: map[int]Gates{}}
+	var counted, delayed []*loop
 	for _, l := range g.loops {
-		if t := a.turnOf(l); len(t.polls) > 0 {
-			if spin := t.limits(); len(spin.Counters) > 0 {
-				found.Loops = append(found.Loops, spin)
+		t := a.turnOf(l)
+		for _, c := range t.counters() {
+			found.Counters, counted = append(found.Counters, c), append(counted, l)
+		}
+		if d := t.findDelay(); len(d.Readings) > 0 {
+			found.Delays, delayed = append(found.Delays, d), append(delayed, l)
+		}
+	}
+	for n, l := range counted {
+		c := &found.Counters[n]
+		if c.Clock { // or each turn of an outer spin would advance it
+			l = l.outermostSpin()
+		}
+		for _, i := range g.after(l) {
+			if c.Gates != 0 {
+				found.Clears[i] |= c.Gates
 			}
 		}
 	}
-	found.Delays = a.delays()
+	for n, l := range delayed {
+		if l.outermostSpin() != nil {
+			found.Delays[n].Exits = g.after(l)
+		}
+	}
 	for i, polls := range a.polls {
 		if polls {
 			found.Polls = append(found.Polls, i)
@@ -105,6 +124,23 @@ func Analyze(code []Instr) Spins {
 
 type analysis struct {
 	*graph
-	polls   []bool
-	claimed map[*value]bool // the steps and tests that an inner loop has taken
+	polls    []bool
+	claimed  set // the steps, tests and readings that an inner loop has taken
+	lastGate int
+}
+
+func (t *turn) counters() []Counter {
+	if !t.waits {
+		return nil
+	}
+	all := t.findCounters()
+	if c, found := t.findClock(); found {
+		all = append(all, c)
+	}
+	for n := range all {
+		for _, v := range t.polls {
+			all[n].Polls = append(all[n].Polls, v.at)
+		}
+	}
+	return all
 }

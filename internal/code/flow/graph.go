@@ -23,7 +23,8 @@ type loop struct {
 	outer  *loop
 	// latch is -1, or the one jump to the header that is part of it, where several loops share that header.
 	latch int
-	waits bool // it has polls
+	waits bool  // it has polls
+	gates Gates // that it and the loops within it use
 }
 
 func (l *loop) has(i int) bool {

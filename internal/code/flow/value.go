@@ -147,6 +147,10 @@ func (g *graph) findUsers() {
 			if v.users = append(v.users, user); !v.matters {
 				v.matters, todo = true, append(todo, v)
 			}
+			if v.is(Carry) && v.Holds != 0 && !user.is(Add, Sub, Carry) {
+				test := *v.Op
+				v.Op, test.Kind = &test, Compare
+			}
 		})
 	}
 }

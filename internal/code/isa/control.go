@@ -16,7 +16,7 @@ func addControl(table map[string]opcode) {
 		}
 	})
 	define(table, "s_getreg_b32", func(d *decoder) {
-		if d.getMode() {
+		if d.getMode() || d.getCycles() {
 			return
 		}
 		if len(d.words) != 2 || !strings.Contains(d.words[1], "IB_STS2") && !strings.Contains(d.words[1], "SHADER_CYCLES") {
@@ -25,14 +25,8 @@ func addControl(table map[string]opcode) {
 		clear(d.mods)
 		d.zero(1)
 	})
-	// Code lies at address 0. A clock never advances, so a wait with a time-out waits as one without.
-	define(table, "s_getpc_b64 s_get_pc_i64 s_memtime s_memrealtime s_get_shader_cycles_u64", func(d *decoder) { d.zero(2) })
-	define(table, "s_sendmsg_rtn_b64", func(d *decoder) {
-		if !d.mods.flag("sendmsg(MSG_RTN_GET_REALTIME)") {
-			d.refuse("a message")
-		}
-		d.zero(2)
-	})
+	define(table, "s_getpc_b64 s_get_pc_i64", func(d *decoder) { d.zero(2) }) // code lies at address 0
+	addClocks(table)
 	define(table, "s_sendmsg", func(d *decoder) { d.mods.flag("sendmsg(MSG_DEALLOC_VGPRS)") })
 	define(table, "s_swappc_b64 s_setpc_b64 s_swap_pc_i64 s_set_pc_i64 s_call_b64", func(d *decoder) {
 		d.refuse("a call, which __forceinline__ avoids")

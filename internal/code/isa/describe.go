@@ -63,7 +63,7 @@ func (d *decoder) describe(written []int) {
 		d.describeAccess(op)
 	case d.in.target >= 0:
 		m.ops = append(m.ops, flow.Op{Kind: flow.Branch, Args: op.Args})
-	case d.in.clock:
+	case d.in.clock != nil:
 		m.ops = append(m.ops, flow.Op{Kind: flow.Clock, Defs: op.Defs})
 	case d.among("v_movrel* s_movrel*") || d.indexing != "" || len(op.Defs) == 0 && !d.among("v_cmpx_*"):
 		if op.Kind = flow.Use; len(op.Args)+len(op.Defs) > 0 {
@@ -199,10 +199,30 @@ func (d *decoder) describeArithmetic(op flow.Op) bool {
 	if strings.Contains(d.name, "rev_") {
 		sum.Args[0], sum.Args[1] = sum.Args[1], sum.Args[0]
 	}
-	if m.ops, carry.Args = append(m.ops, sum), sum.Args; len(carry.Defs) > 0 {
+	m.ops, carry.Args = append(m.ops, sum), sum.Args
+	if len(sum.Args) == 2 && strings.HasSuffix(d.name, "_u32") {
+		carry = asComparison(carry, sum.Kind)
+	}
+	if len(carry.Defs) > 0 {
 		m.ops = append(m.ops, carry)
 	}
 	return true
+}
+
+// asComparison says what a carry tells of a term, since a count down may end by it.
+func asComparison(carry flow.Op, of flow.Kind) flow.Op {
+	x, y := carry.Args[0], carry.Args[1]
+	if of == flow.Add && x.Size == 0 {
+		x, y = y, x
+	}
+	switch {
+	case y.Size > 0:
+	case of == flow.Sub:
+		carry.Bits, carry.Holds = 32, flow.Below
+	default:
+		carry.Bits, carry.Holds, carry.Args = 32, flow.Above, []flow.Operand{x, {Const: ^y.Const}}
+	}
+	return carry
 }
 
 func (d *decoder) describeCompare(op flow.Op) bool {

@@ -24,7 +24,7 @@ func (c *code) Start(spent gpu.Context) gpu.Context {
 // Source describes an instruction.
 func (c *code) Source(site int) gpu.Source {
 	in := &c.instrs[min(max(site, 0), len(c.instrs)-1)]
-	return gpu.Source{Pos: in.position(), Text: in.text, Instruction: in.text}
+	return gpu.Source{Pos: in.position(), Text: in.text, Instruction: in.text, Limit: in.limit}
 }
 
 // Next executes instructions on registers alone, until one concerns the machine.

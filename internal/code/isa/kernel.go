@@ -61,8 +61,11 @@ type instr struct {
 
 	uses, kills, live registerSet
 
-	clock, fails bool // it reads a clock; it traps
-	meaning      meaning
+	fails   bool                       // it traps
+	clock   func(w *wave, gain uint64) // advances the clock, and reads it
+	test    *limitTest
+	limit   string // of a poll's loop
+	meaning meaning
 }
 
 // Kernel decodes the kernel with a name, or with none the only one. It refuses all that it cannot run, in one error.

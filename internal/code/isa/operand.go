@@ -14,7 +14,11 @@ const (
 	m0        = 125
 	exec      = 126
 	scc       = 128
-	scalars   = 130
+	// No instruction names these: the flow.Gates, the wave's clock, and the turns of a delay within a spin.
+	gates   = 130
+	clock   = 131
+	pause   = 133
+	scalars = 134
 
 	vgprs        = 256
 	firstVGPR    = scalars

@@ -160,6 +160,10 @@ func (w *wave) makeWay(later touch) {
 
 // Deliver writes a result to its registers.
 func (w *wave) Deliver(tag int, data []byte) {
+	if tag == limitTag {
+		w.answer(data[0] != 0)
+		return
+	}
 	p := &w.pending[tag]
 	in := &w.instrs[p.site-1]
 	if p.lanes != 0 || p.held == 0 {

@@ -59,6 +59,9 @@ type instruction struct {
 	dropped  bool  // nothing reads dst
 	useless  bool  // it is a copy that is dropped, whose args may be dead
 	doubtful []int // registers among args that must hold a number, and on some paths hold a vector
+
+	counting *counting
+	limit    string // of a poll's loop
 }
 
 // A Routine is a kernel's code, with its functions inlined, for one architecture or for the host.
@@ -66,6 +69,7 @@ type Routine struct {
 	arch      *gpu.Arch // nil on the host
 	code      []instruction
 	registers int
+	gates     int // the register with the flow.Gates, if a spin counts its turns
 	gpus      int
 	live      [][]int // by instruction: the registers whose values can still matter before it, ascending
 	observed  []observed

@@ -23,6 +23,13 @@ func (x *context) Next(op *gpu.Op) {
 			return
 		}
 		err := x.checkShapes(in)
+		if in.counting != nil && err == nil {
+			if done, asks := x.count(in, op); asks {
+				return
+			} else if done {
+				continue
+			}
+		}
 		switch {
 		case err != nil:
 		case in.code == opEnd:

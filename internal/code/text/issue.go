@@ -106,6 +106,10 @@ func (x *context) Deliver(tag int, data []byte) {
 	if tag < 0 {
 		return
 	}
+	if tag == limitTag {
+		x.answer(data[0] != 0)
+		return
+	}
 	x.tags &^= 1 << tag
 	fill := func(c *cell) {
 		if int(c.pending) == tag+1 {

@@ -8,7 +8,7 @@ import (
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
-// findSpins marks the loads that poll.
+// findSpins marks the loads that poll, and the counters that limit them.
 func (r *Routine) findSpins() {
 	code := make([]flow.Instr, len(r.code))
 	for pc := range code {
@@ -18,6 +18,7 @@ func (r *Routine) findSpins() {
 	for _, pc := range found.Polls {
 		r.code[pc].op.Polls = true
 	}
+	r.holdCounters(found)
 }
 
 // describe returns the instruction as package flow sees it.

@@ -43,7 +43,7 @@ func (r *Routine) Source(site int) gpu.Source {
 	if site < 0 || site >= len(r.code) {
 		return gpu.Source{}
 	}
-	return gpu.Source{Pos: r.code[site].pos.String(), Text: r.code[site].text}
+	return gpu.Source{Pos: r.code[site].pos.String(), Text: r.code[site].text, Limit: r.code[site].limit}
 }
 
 // Next implements gpu.Code.

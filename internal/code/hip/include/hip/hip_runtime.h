@@ -2,6 +2,7 @@
 #pragma once
 #include <assert.h>
 #include <limits.h>
+#include <hip/clock_functions.h>
 #include <hip/hip_vector_types.h>
 #include <hip/math_functions.h>
 

@@ -1,0 +1,67 @@
+package isa
+
+import (
+	"strings"
+
+	"github.com/collsim/collsim/internal/code/flow"
+)
+
+// Each wave has one clock, which its readings advance. The opcodes are those that clang 22 makes of
+// __builtin_readcyclecounter and __builtin_readsteadycounter.
+
+func addClocks(table map[string]opcode) {
+	define(table, "s_memtime s_memrealtime s_get_shader_cycles_u64", func(d *decoder) { d.readClock(2, 0) })
+	for name, count := range map[string]int{"s_sendmsg_rtn_b32": 1, "s_sendmsg_rtn_b64": 2} {
+		table[name] = func(d *decoder) {
+			if !d.mods.flag("sendmsg(MSG_RTN_GET_REALTIME)") {
+				d.refuse("a message")
+			}
+			d.readClock(count, 0)
+		}
+	}
+}
+
+// getCycles decodes an s_getreg_b32, if it is of a half of the clock.
+func (d *decoder) getCycles() bool {
+	for key := range d.mods {
+		if shift, ok := map[string]int{"hwreg(HW_REG_SHADER_CYCLES_LO)": 0, "hwreg(HW_REG_SHADER_CYCLES_HI)": 32}[strings.Replace(key, "WAVE_", "", 1)]; ok {
+			delete(d.mods, key)
+			d.readClock(1, shift)
+			return true
+		}
+	}
+	return false
+}
+
+func (d *decoder) readClock(count, shift int) {
+	dst := d.set(d.want(1)[0], count)
+	for _, reg := range []int{clock, clock + 1, pause} {
+		d.in.uses.add(reg)
+	}
+	d.in.clock = func(w *wave, gain uint64) {
+		now := w.getScalar(clock, 2) + gain
+		w.setScalar(clock, 2, now)
+		w.put(&dst, 0, count, (now+uint64(w.scalar[pause])*flow.DelayTick)>>shift)
+	}
+	read := d.in.clock
+	d.in.compute = func(w *wave) { read(w, flow.Tick) }
+}
+
+// holdClock lets a reading in a spin advance the clock only in the first turn, or while a limit is near.
+func (in *instr) holdClock(step flow.Step) {
+	in.uses.add(gates)
+	in.compute = func(w *wave) {
+		in.clock(w, choose[uint64](w.shut(step.Gate), 0, flow.Tick))
+		w.scalar[gates] |= uint32(step.Gate)
+	}
+}
+
+// hurry makes a delay pass in few turns.
+func (k *Kernel) hurry(d flow.Delay) {
+	for _, i := range d.Readings {
+		read := k.instrs[i].clock
+		if k.instrs[i].compute = func(w *wave) { read(w, flow.DelayTick) }; len(d.Exits) > 0 {
+			k.instrs[i].compute = func(w *wave) { w.scalar[pause]++; read(w, 0) }
+		}
+	}
+}
