@@ -105,7 +105,7 @@ func (w *web) misuses(v *value) bool {
 		return w.values[v.args[2][0]]
 	case v.is(Add, Sub):
 		_, known := w.amount(v)
-		return !known || len(v.args) > 2 && !(v.args[2][0].is(Carry) && w.values[v.args[2][0]])
+		return !known || len(v.args) > 2 && (!v.args[2][0].is(Carry) || !w.values[v.args[2][0]])
 	}
 	return false
 }
