@@ -95,7 +95,7 @@ func chips() map[string]*chip {
 			// above 64 KiB a peer.
 			searchedChannels: 4, p2pChannels: 8, netSteps: []netStep{{32, 512 << 10}, {16, 256 << 10}},
 			sendSpeedup: 1.4, // inferred from the published all-to-all
-			netChannels: 6, // the published runs on two nodes of eight used at most 48
+			netChannels: 6,   // the published runs on two nodes of eight used at most 48
 			nodeLimits:  map[Op]limits{AllGather: {ll: 88448, thenModel: true}, ReduceScatter: {ll: 1 << 20, thenModel: true}},
 			netLimits: map[Op]limits{
 				AllReduce:     {ll: 262144, ll128: 70640910},

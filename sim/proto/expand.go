@@ -14,7 +14,7 @@ type expander struct {
 	group      *script.Group
 	memory     *gpu.Program
 	dialect    *dialect
-	protocol   Protocol
+	protocol   string // as sources name it
 	arithmetic num.Arithmetic
 
 	waveBytes   int64 // of payload, that a wave takes in each round of a bulk move

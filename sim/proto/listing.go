@@ -31,7 +31,7 @@ func (e *expander) numberSites() {
 	add := func(s site) {
 		if _, ok := e.sites[s]; !ok {
 			e.sites[s] = len(e.sources)
-			e.sources = append(e.sources, gpu.Source{Pos: e.protocol.String() + ": " + s.step, Text: e.spell(s, "")})
+			e.sources = append(e.sources, gpu.Source{Pos: e.protocol + ": " + s.step, Text: e.spell(s, "")})
 		}
 	}
 	var instrs []script.Instr
@@ -57,7 +57,7 @@ func (e *expander) numberSites() {
 
 func (e *expander) Source(site int) gpu.Source {
 	if site < 0 || site >= len(e.sources) {
-		return gpu.Source{Pos: e.protocol.String()}
+		return gpu.Source{Pos: e.protocol}
 	}
 	return e.sources[site]
 }

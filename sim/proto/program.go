@@ -1,6 +1,7 @@
 package proto
 
 import (
+	"github.com/collsim/collsim/internal/code/script"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
@@ -24,7 +25,7 @@ func (in *instance) program(data source) *gpu.Program {
 	for i := range in.groups {
 		g := &in.groups[i]
 		shared := &expander{
-			group: g, memory: p, dialect: in.dialects[g.GPU], protocol: in.params.Protocol, arithmetic: in.arithmetic(g.GPU),
+			group: g, memory: p, dialect: in.dialects[g.GPU], protocol: in.protocolOf(g), arithmetic: in.arithmetic(g.GPU),
 			waveBytes: in.waveBytes, accessBytes: int64(in.gpus[g.GPU].Arch.WaveSize) * laneBytes,
 		}
 		shared.numberSites()
@@ -40,4 +41,15 @@ func (in *instance) program(data source) *gpu.Program {
 		}
 	}
 	return p
+}
+
+// protocolOf names the protocols that a group runs.
+func (in *instance) protocolOf(g *script.Group) string {
+	switch {
+	case !in.simpleBetweenNodes || in.nodes() == 1:
+		return in.params.Protocol.String()
+	case g.Proxy:
+		return Simple.String()
+	}
+	return in.params.Protocol.String() + " and " + Simple.String()
 }

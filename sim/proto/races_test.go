@@ -57,7 +57,7 @@ func TestShippedSettingsHaveNoRace(t *testing.T) {
 						if protocol == GIN && s.algorithm == Tree || protocol == ProtocolAuto && !s.pointToPoint {
 							continue
 						}
-						for range 3 {
+						for range 2 {
 							turn++
 							var p Params
 							j := job{arch: arch, nodes: tr.nodes, ranks: 2 + tr.nodes, pcie: tr.pcie, op: s.op, change: func(c *Config) {

@@ -156,6 +156,7 @@ func (c *Collective) networkSendGeometry() geometry {
 	return g
 }
 
+// speedup is script.Group.Speedup.
 func (c *Collective) speedup() float64 {
 	if c.schedule.pointToPoint && c.nodes() == 1 {
 		return c.chips[0].sendSpeedup

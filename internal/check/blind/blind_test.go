@@ -72,6 +72,7 @@ func TestWarnings(t *testing.T) {
 		{"one that is promised", pair("mi455x", "uncached", "store(flag[1][0:4], vec(1, 1, 1, 1), system)", wide, checked), ""},
 
 		{"a plain poll", pair("mi300x", "uc", send, "for load(flag[1][0]) != 1 {}", checked), "an unscoped load polls flag[1]"},
+		{"a spin with a limit", mi300x(send, "for n = 0;n < 1000000 && load(flag[1][0], acquire) != 1;n++ {}", checked), "never to reach its limit"},
 		{"an atomic over PCIe", pair("mi300x-pcie", "uncached", "atomic_add(flag[1][0], 1)", await, checked), "reaches flag[1] over PCIe"},
 		{"an atomic over xGMI", mi300x("atomic_add(flag[1][0], 1)", await, checked), ""},
 
