@@ -101,17 +101,6 @@ func (m *Machine) FlightsOf(actor int32) iter.Seq[*Flight] {
 	}
 }
 
-// Followers yields the later flights that wait for some of one.
-func (m *Machine) Followers(f *Flight) iter.Seq2[*Flight, Order] {
-	return func(yield func(*Flight, Order) bool) {
-		for _, later := range f.followers {
-			if !yield(m.flights[later.flight], later.order) {
-				return
-			}
-		}
-	}
-}
-
 func (s *state) newFlight() *Flight {
 	if n := len(s.free); n > 0 {
 		f := s.flights[s.free[n-1]]

@@ -23,6 +23,8 @@ type automaton struct {
 	pieces  []*piece
 	facts   facts
 
+	byResults map[digest.Sum]*edge // the later edges of waits that have many
+
 	// discoveries counts the entries, successors and edges that it has learned.
 	discoveries int
 	bytes, work int64
@@ -118,10 +120,18 @@ func (a *automaton) successor(n *node) *node {
 
 // follow returns the edge that a wait takes with these results, which are in order of issue.
 func (a *automaton) follow(n *node, results []machine.Result) *edge {
-	for _, e := range n.edges {
+	const scanned = 4 // most waits have no more edges, and comparing is cheaper than hashing
+	for _, e := range n.edges[:min(len(n.edges), scanned)] {
 		if slices.EqualFunc(e.results, results, func(x, y machine.Result) bool { return x.Instr == y.Instr && bytes.Equal(x.Data, y.Data) }) {
 			return e
 		}
+	}
+	key := digest.Sum{}.Word(uint64(n.ID))
+	for _, r := range results {
+		key = key.Word(uint64(r.Instr.ID)).Bytes(r.Data)
+	}
+	if e := a.byResults[key]; e != nil {
+		return e
 	}
 	e := &edge{results: slices.Clone(results)}
 	for i := range e.results {
@@ -133,7 +143,12 @@ func (a *automaton) follow(n *node, results []machine.Result) *edge {
 	if e.to = a.pass(n, e.results); len(results) == 1 && a.nodeOf(results[0].Instr).polls {
 		a.findLoop(e, a.nodeOf(results[0].Instr), n)
 	}
-	n.edges = append(n.edges, e)
+	if n.edges = append(n.edges, e); len(n.edges) > scanned {
+		if a.byResults == nil {
+			a.byResults = map[digest.Sum]*edge{}
+		}
+		a.byResults[key] = e
+	}
 	a.bytes += int64(edgeBytes + len(e.tests)*2*memory.LineSize)
 	return e
 }

@@ -199,7 +199,7 @@ func (p *pair) visible(v *view) Lack {
 		return p.done(v)
 	}
 	lack := p.sent(v)
-	if a := p.first; lack == nothing && a.via >= 0 && !(a.by.updates() && a.is(bypasses)) && a.via != p.second.via {
+	if a := p.first; lack == nothing && a.via >= 0 && (!a.by.updates() || !a.is(bypasses)) && a.via != p.second.via {
 		lack = InHDP
 	}
 	if lack == nothing || p.first.via >= 0 && p.flushed(v) || p.vouched(v, true) {
@@ -278,7 +278,7 @@ func (p *pair) fresh() Lack {
 	m := p.second
 	b, cu := m.by, m.by.wave.CU
 	inFirst := !m.is(missesL1) && (m.path == gpu.Scalar || p.need > gpu.Workgroup)
-	inSecond := m.mtype == memory.NC && !p.sharesL2() && !(m.is(bypasses) && p.bypassCounts(m))
+	inSecond := m.mtype == memory.NC && !p.sharesL2() && (!m.is(bypasses) || !p.bypassCounts(m))
 	if !inFirst && !inSecond {
 		return nothing
 	}

@@ -116,7 +116,7 @@ func (j *Job) alternatives(verdict verify.Verdict, uses blind.Uses) []alternativ
 		all = append(all, expiring()) // the limit may be the way out
 	}
 	if !failed && slices.ContainsFunc(gpus, func(d gpu.Device) bool { return d.XCDs > 1 }) {
-		all = append(all, alternative{xcdsKey, "1", "each GPU has one XCD, and so one L2", func(v *variant) { v.oneXCD = true }})
+		all = append(all, alternative{xcdsKey, "1", "each GPU is a single XCD, with one L2 and fewer CUs", func(v *variant) { v.oneXCD = true }})
 	}
 	return all
 }
