@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
@@ -81,7 +82,7 @@ func (c *Case) launch(threads []thread) {
 		}
 		if most > 0 {
 			c.Spec.Kernels = append(c.Spec.Kernels, program.Kernel{
-				At: text("gpu%d", g), Workgroups: text("%d", len(place)), Waves: text("%d", most), Place: place, Code: text("%s", code.String()),
+				At: text("gpu%d", g), Workgroups: compiled.Extent{Text: text("%d", len(place))}, Waves: text("%d", most), Place: place, Code: text("%s", code.String()),
 			})
 		}
 	}

@@ -115,7 +115,7 @@ func kernels(launch string) (all []program.Kernel) {
 			}
 		}
 		if most > 0 {
-			k.Workgroups, k.Waves = plain(fmt.Sprint(len(groups))), plain(fmt.Sprint(most))
+			k.Workgroups.Text, k.Waves = plain(fmt.Sprint(len(groups))), plain(fmt.Sprint(most))
 			all = append(all, k)
 		}
 	}

@@ -26,7 +26,7 @@ const (
 type Spec struct {
 	File     syntax.Text   `key:"file"`
 	Entry    syntax.Text   `key:"entry"`
-	Threads  syntax.Text   `key:"threads"`
+	Threads  Extent        `key:"threads"`
 	Args     []Arg         `key:"args" most:"1024"`
 	Shared   syntax.Text   `key:"shared"`
 	Optimize syntax.Text   `key:"optimize"`
@@ -79,10 +79,10 @@ func (b *Linker) Warnings(assume gpu.Assumptions) []string {
 func (b *Linker) Load(spec *Spec, pos diag.Pos, archs []*gpu.Arch) *Kernel {
 	c := &Kernel{
 		pos: pos, entries: map[string]*isa.Kernel{},
-		threads: defaultThreads, shared: int(b.names.Count(spec.Shared, "shared", 0, mostShared)),
+		block: isa.Shape{defaultThreads, 1, 1}, shared: int(b.names.Count(spec.Shared, "shared", 0, mostShared)),
 	}
 	if spec.Threads.Value != "" {
-		c.threads = int(b.names.Count(spec.Threads, "threads", 1, mostThreads))
+		c.block = spec.Threads.Shape("threads", mostThreads, b.names, b.faults)
 	}
 	for _, arg := range spec.Args {
 		c.args = append(c.args, b.argument(arg))
@@ -118,8 +118,8 @@ func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
 		b.faults.Add(err)
 		return nil
 	}
-	if entry.MaxThreads > 0 && c.threads > entry.MaxThreads {
-		b.faults.Add(diag.Errorf(c.pos, "threads is %d, but %s was compiled for at most %d", c.threads, entry.Name, entry.MaxThreads))
+	if err := c.checkBlock(entry); err != nil {
+		b.faults.Add(err)
 	}
 	if most := gpu.ChipOf(arch).GroupLDSBytes; entry.LDSBytes()+c.shared > most {
 		b.faults.Add(diag.Errorf(c.pos, "a workgroup of %s takes %d bytes of LDS, but %s allows %d", entry.Name, entry.LDSBytes()+c.shared, arch.Name, most).

@@ -2,7 +2,6 @@ package isa
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -30,8 +29,6 @@ type Kernel struct {
 
 	usedVGPRs, usedAGPRs int
 	usesResources        bool // of buffers
-	firstScalars         [scalars]uint32
-	workgroupRegister    int
 
 	// Goroutines borrow a workspace to execute instructions in, and a spare wave to unpack a state into.
 	workspaces, spare sync.Pool
@@ -97,38 +94,8 @@ func (m *Module) kernel(entry string, at diag.Pos, set *table) (*Kernel, error) 
 	k.joinBarriers()
 	k.findSpins()
 	k.findLive()
-	k.findFirstScalars()
 	k.checkWritebacks()
 	return k, nil
-}
-
-// readFeatures reads the arguments, and lists the features that are not modelled.
-func (k *Kernel) readFeatures() (refused []string) {
-	refuse := func(bad bool, what string) {
-		if bad {
-			refused = append(refused, fmt.Sprintf("%s: %s", k.module.file, what))
-		}
-	}
-	m := k.meta
-	for _, key := range []string{
-		"user_sgpr_kernarg_preload_length", "tg_split", "user_sgpr_private_segment_buffer", "user_sgpr_flat_scratch_init",
-		"system_sgpr_workgroup_info", "named_barrier_count",
-	} {
-		refuse(k.descriptor[key] != 0, ".amdhsa_"+key+" is set")
-	}
-	refuse(m.DynamicStack, "a dynamic stack")
-	refuse(cmp.Or(m.WaveSize, k.arch.WaveSize) != k.arch.WaveSize, fmt.Sprintf("waves of %d lanes on %s", m.WaveSize, k.arch.Name))
-	refuse(min(m.ArgBytes, m.LDSBytes, m.ScratchBytes) < 0 || max(m.ArgBytes, m.LDSBytes) > mostBytes || m.ScratchBytes > mostBytes/64,
-		"over 1 MiB of arguments, of LDS or of a wave's scratch")
-	refuse(k.descriptor["user_sgpr_count"] < 0 || k.descriptor["user_sgpr_count"] > 32, "too many user SGPRs")
-	for _, a := range m.Args {
-		refuse(a.Offset < 0 || a.Size < 0 || a.Size > m.ArgBytes || a.Offset > m.ArgBytes-a.Size, "an argument outside the argument segment")
-		if !strings.HasPrefix(a.Kind, "hidden_") {
-			refuse(a.Kind != "by_value" && a.Kind != "global_buffer", "an argument of kind "+a.Kind)
-			k.Args = append(k.Args, Arg{a.Size, a.Kind == "global_buffer", a.Offset})
-		}
-	}
-	return refused
 }
 
 func (in *instr) position() string { return cmp.Or(in.source, in.at.String()) }

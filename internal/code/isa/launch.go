@@ -1,7 +1,7 @@
 package isa
 
 import (
-	"encoding/binary"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,12 +10,14 @@ import (
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
-// Launch is how a kernel is started. The grid and the workgroups have one dimension.
+// Launch is how a kernel is started.
 type Launch struct {
 	GPU, Threads int
 	XCDs         []int // one for each workgroup
-	Args         [][]byte
-	SharedBytes  int
+	// Block and Grid lay out the threads and the workgroups. If zero, all lie in x.
+	Block, Grid Shape
+	Args        [][]byte
+	SharedBytes int
 }
 
 // dispatch is what all waves of a launch share.
@@ -23,6 +25,7 @@ type dispatch struct {
 	*Kernel
 	Launch
 	arguments, packet []byte
+	first             firstRegisters
 	addresses         []uint64 // of the variables
 	farBuffers        bool     // some buffer's address is too long for a buffer resource's 48 bits
 }
@@ -30,7 +33,10 @@ type dispatch struct {
 // Launch allocates the kernel's LDS and variables, and returns its waves.
 func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 	d := &dispatch{Kernel: k, Launch: l}
+	d.Block, d.Grid = cmp.Or(l.Block, Shape{l.Threads, 1, 1}), cmp.Or(l.Grid, Shape{len(l.XCDs), 1, 1})
 	d.fillArguments()
+	d.fillPacket()
+	d.findFirstRegisters()
 	for i, name := range k.variables {
 		d.addresses = append(d.addresses, d.place(p, i, name))
 	}
@@ -97,67 +103,4 @@ func (d *dispatch) place(p *gpu.Program, i int, name string) uint64 {
 		}
 	}
 	return uint64(p.Alloc(b))
-}
-
-func (d *dispatch) fillArguments() {
-	// A wide scalar load may read past the last argument.
-	const slack, packetBytes = 64, 64
-	d.arguments, d.packet = make([]byte, d.meta.ArgBytes+slack), make([]byte, packetBytes+slack)
-	for i, a := range d.Kernel.Args {
-		copy(d.arguments[a.offset:a.offset+a.Size], d.Launch.Args[i])
-	}
-	hidden := map[string]int{
-		"hidden_block_count_x": len(d.XCDs), "hidden_block_count_y": 1, "hidden_block_count_z": 1,
-		"hidden_group_size_x": d.Threads, "hidden_group_size_y": 1, "hidden_group_size_z": 1,
-		"hidden_grid_dims": 1, "hidden_dynamic_lds_size": d.SharedBytes,
-	}
-	for _, a := range d.meta.Args {
-		if n, ok := hidden[a.Kind]; ok {
-			copy(d.arguments[a.Offset:a.Offset+a.Size], binary.LittleEndian.AppendUint64(nil, uint64(n)))
-		}
-	}
-	// The dispatch packet: the workgroup's size from byte 4, and the grid's, in threads, from byte 12.
-	for i, n := range []int{d.Threads, 1, 1} {
-		binary.LittleEndian.PutUint16(d.packet[4+2*i:], uint16(n))
-	}
-	for i, n := range []int{d.Threads * len(d.XCDs), 1, 1} {
-		binary.LittleEndian.PutUint32(d.packet[12+4*i:], uint32(n))
-	}
-}
-
-// findFirstScalars works out the scalar registers that all waves start with.
-func (k *Kernel) findFirstScalars() {
-	k.firstScalars[modeRegister] = uint32(k.firstMode())
-	next := 0
-	for _, user := range []struct {
-		key   string
-		value uint64
-	}{{"dispatch_ptr", packetBase}, {"queue_ptr", 0}, {"kernarg_segment_ptr", argumentBase}, {"dispatch_id", 0}} {
-		if k.descriptor["user_sgpr_"+user.key] != 0 {
-			k.firstScalars[next], k.firstScalars[next+1] = uint32(user.value), uint32(user.value>>32)
-			next += 2
-		}
-	}
-	switch {
-	case !k.gfx9:
-		k.workgroupRegister = firstTTMP + 9
-	case k.descriptor["system_sgpr_workgroup_id_x"] != 0:
-		k.workgroupRegister = int(k.descriptor["user_sgpr_count"])
-	default:
-		k.workgroupRegister = null
-	}
-}
-
-// start makes a wave that of some code, with its first registers.
-func (w *wave) start(c *code) {
-	w.reset(c)
-	w.scalar = c.firstScalars
-	w.setScalar(c.workgroupRegister, 1, uint64(c.workgroup))
-	threads := min(w.width, c.Threads-int(c.firstThread))
-	w.setScalar(exec, 2, lowBits(threads))
-	clear(w.vector)
-	ids := w.vector[:threads]
-	for lane := range ids {
-		ids[lane] = uint32(c.firstThread) + uint32(lane)
-	}
 }

@@ -23,6 +23,8 @@ type metadata struct {
 	SGPRs        int  `yaml:".sgpr_count"`
 	WaveSize     int  `yaml:".wavefront_size"`
 	DynamicStack bool `yaml:".uses_dynamic_stack"`
+
+	RequiredBlock []int `yaml:".reqd_workgroup_size"`
 }
 
 func readMetadata(text string) ([]metadata, error) {

@@ -19,7 +19,7 @@ var instructionSet = sync.OnceValue(func() *table { return &table{opcodes(), loo
 func opcodes() map[string]opcode {
 	const about = 4500
 	all := make(map[string]opcode, about)
-	for _, add := range []func(map[string]opcode){addControl, addModes, addMemory, addScalar, addVector, addCompares, addPacked, addDots, addLanes, addIndexed} {
+	for _, add := range []func(map[string]opcode){addControl, addModes, addMemory, addScalar, addVector, addCompares, addPacked, addDots, addLanes, addIndexed, addPreloadHeader} {
 		add(all)
 	}
 	return all

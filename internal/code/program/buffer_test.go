@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"testing"
 
+	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/code/program/programtest"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -59,7 +60,7 @@ func TestLargeProgramsTakeFewAllocations(t *testing.T) {
 	text := programtest.Text
 	spec := &program.Spec{
 		Buffers: []program.Buffer{onEach("out", "1<<28", "0", "i % 3")},
-		Kernels: []program.Kernel{{At: text("gpu0"), Workgroups: text("65536"), Waves: text("2"), Code: text("store(out[1][2*wg + wave], 1)")}},
+		Kernels: []program.Kernel{{At: text("gpu0"), Workgroups: compiled.Extent{Text: text("65536")}, Waves: text("2"), Code: text("store(out[1][2*wg + wave], 1)")}},
 	}
 	var p *gpu.Program
 	if n := testing.AllocsPerRun(1, func() { p = programtest.Build(t, spec) }); n > 2000 {

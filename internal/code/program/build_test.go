@@ -38,15 +38,15 @@ func TestBadSpec(t *testing.T) {
 		"evaluate more than 8589": func(s *program.Spec) {
 			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1<<26"), programtest.Text(strings.Repeat("i+", 100)+"1")
 		},
-		"from 1 to 1048576": func(s *program.Spec) { s.Kernels[0].Workgroups = programtest.Text("1<<20 + 1") },
+		"from 1 to 1048576": func(s *program.Spec) { s.Kernels[0].Workgroups.Text = programtest.Text("1<<20 + 1") },
 		"kernel has more than 4194304 waves": func(s *program.Spec) {
-			s.Kernels[0].Workgroups, s.Kernels[0].Waves = programtest.Text("65537"), programtest.Text("64")
+			s.Kernels[0].Workgroups.Text, s.Kernels[0].Waves = programtest.Text("65537"), programtest.Text("64")
 		},
 		"starts more than 16777216 waves": func(s *program.Spec) {
-			s.Kernels[0].Workgroups, s.Kernels[0].Waves, s.Launches = programtest.Text("65536"), programtest.Text("64"), programtest.Text("5")
+			s.Kernels[0].Workgroups.Text, s.Kernels[0].Waves, s.Launches = programtest.Text("65536"), programtest.Text("64"), programtest.Text("5")
 		},
 		"starts more than 4194304 workgroups": func(s *program.Spec) {
-			s.Kernels[0].Workgroups, s.Launches = programtest.Text("65536"), programtest.Text("65")
+			s.Kernels[0].Workgroups.Text, s.Launches = programtest.Text("65536"), programtest.Text("65")
 		},
 		"element 700 of data: 1 / (i - 700) divides by zero": func(s *program.Spec) {
 			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1000"), programtest.Text("1 / (i - 700)")

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/collsim/collsim/internal/code/compiled"
+	"github.com/collsim/collsim/internal/code/isa"
 	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/code/text"
 	"github.com/collsim/collsim/internal/diag"
@@ -18,6 +19,7 @@ type kernel struct {
 	archs             []*gpu.Arch     // by place; nil is the host
 	routines          []*text.Routine // by place, for kernel text
 	compiled          *compiled.Kernel
+	shape             isa.Shape // of the grid
 	workgroups, waves int64
 	stream            int
 	xcds              []int
@@ -25,12 +27,13 @@ type kernel struct {
 
 func (b *builder) kernel(spec *Kernel) kernel {
 	k := kernel{
-		spec:       spec,
-		places:     b.places(spec.At, spec.Pos, "a kernel"),
-		workgroups: b.names.Count(spec.Workgroups, "workgroups", 1, mostWorkgroups),
-		waves:      b.names.Count(spec.Waves, "waves", 1, mostWaves),
-		stream:     int(b.names.Count(spec.Stream, "stream", 0, mostStreams-1)),
+		spec:   spec,
+		places: b.places(spec.At, spec.Pos, "a kernel"),
+		shape:  spec.Workgroups.Shape("workgroups", mostWorkgroups, b.names, b.faults),
+		waves:  b.names.Count(spec.Waves, "waves", 1, mostWaves),
+		stream: int(b.names.Count(spec.Stream, "stream", 0, mostStreams-1)),
 	}
+	k.workgroups = int64(k.shape.Size())
 	if spec.At.Value == "host" && spec.Stream.Value != "" {
 		b.faults.Add(diag.Errorf(spec.Stream.Pos, "a host kernel is a thread, and runs in no stream").WithHint("remove `stream`; host threads overlap with everything"))
 	}
@@ -96,7 +99,7 @@ func (b *builder) misplaced(spec *Kernel) {
 		return
 	}
 	refuse(spec.Entry, "`entry` needs a `file`")
-	refuse(spec.Threads, "`threads` needs a `file`; kernel text has `waves`")
+	refuse(spec.Threads.Text, "`threads` needs a `file`; kernel text has `waves`")
 	refuse(spec.Shared, "`shared` needs a `file`")
 	refuse(spec.Optimize, "`optimize` needs a `file`")
 	if len(spec.Args) > 0 {
@@ -130,7 +133,7 @@ func (b *builder) launch(k *kernel, launch int64) {
 		}
 		xcds := k.placement(b.prog.GPUs[place.Index])
 		if k.compiled != nil {
-			k.compiled.Launch(b.prog, place.Index, launch, xcds, b.faults)
+			k.compiled.Launch(b.prog, place.Index, launch, k.shape, xcds, b.faults)
 			if b.faults.Len() == 0 {
 				b.prog.Kernels[len(b.prog.Kernels)-1].Stream = k.stream
 			}

@@ -47,13 +47,13 @@ type Buffer struct {
 
 // Kernel is code for a GPU, for every GPU or for a host thread.
 type Kernel struct {
-	Pos        diag.Pos      // of the list item
-	At         syntax.Text   `key:"at" case:"any"`
-	Workgroups syntax.Text   `key:"workgroups"`
-	Waves      syntax.Text   `key:"waves"`
-	Place      []syntax.Text `key:"place" most:"65536"`
-	Stream     syntax.Text   `key:"stream"`
-	Code       syntax.Text   `key:"code"`
+	Pos        diag.Pos        // of the list item
+	At         syntax.Text     `key:"at" case:"any"`
+	Workgroups compiled.Extent `key:"workgroups"`
+	Waves      syntax.Text     `key:"waves"`
+	Place      []syntax.Text   `key:"place" most:"65536"`
+	Stream     syntax.Text     `key:"stream"`
+	Code       syntax.Text     `key:"code"`
 	// A compiled kernel has these in place of Code and Waves.
 	compiled.Spec
 }

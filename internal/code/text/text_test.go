@@ -102,7 +102,7 @@ func TestPollRepeatsItsState(t *testing.T) {
 
 func TestObserveAndLaunches(t *testing.T) {
 	spec := programtest.Example("if wg == 0 { a = load(data) } else { b = launch }")
-	spec.Kernels[0].Workgroups, spec.Launches = programtest.Text("N"), programtest.Text("N")
+	spec.Kernels[0].Workgroups.Text, spec.Launches = programtest.Text("N"), programtest.Text("N")
 	spec.Kernels = append(spec.Kernels, program.Kernel{At: programtest.Text("host"), Code: programtest.Text("assert(c == 0); c = launch + 7; store(data, c)")})
 	spec.Observe = []syntax.Text{programtest.Text("a"), programtest.Text("b"), programtest.Text("c")}
 	p := programtest.Build(t, spec)

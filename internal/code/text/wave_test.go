@@ -39,7 +39,7 @@ func TestInPlaceAgreesWithPackedStates(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		spec := programtest.Example("if wg == 9 { a, b, c, m, v, w = 0, 0, 0, 0, vec(0, 0), vec(0, 0) }\n" +
 			randomCode(r, 2) + "\nfor a & 1 { b = 1 - b }")
-		spec.Kernels[0].Workgroups, spec.Kernels[0].Waves = programtest.Text("2"), programtest.Text("2")
+		spec.Kernels[0].Workgroups.Text, spec.Kernels[0].Waves = programtest.Text("2"), programtest.Text("2")
 		compared += codetest.Agree(t, programtest.Build(t, spec), func(r *rand.Rand) byte { return byte(r.IntN(2)) })
 		if t.Failed() {
 			t.Fatal(spec.Kernels[0].Code.Value)

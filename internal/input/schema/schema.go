@@ -30,6 +30,7 @@ type schema struct {
 	Minimum     json.Number        `json:"minimum,omitempty"`
 	Maximum     json.Number        `json:"maximum,omitempty"`
 	MinItems    int                `json:"minItems,omitempty"`
+	MaxItems    int                `json:"maxItems,omitempty"`
 	Items       *schema            `json:"items,omitempty"`
 	AnyOf       []*schema          `json:"anyOf,omitempty"`
 	Required    []string           `json:"required,omitempty"`
@@ -101,6 +102,8 @@ func describe(t reflect.Type, tag reflect.StructTag) *schema {
 		return def("sweep")
 	case *compiled.Arg:
 		return def("argument")
+	case *compiled.Extent:
+		return &schema{AnyOf: []*schema{text(), {Type: types{"array"}, MinItems: 1, MaxItems: 3, Items: text()}}}
 	case *scenario.Expect:
 		return oneOrMany(describe(t.Elem(), tag))
 	case *time.Duration:

@@ -1,0 +1,73 @@
+package isa_test
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/code/hip"
+	"github.com/collsim/collsim/internal/code/hip/hiptest"
+	"github.com/collsim/collsim/internal/code/isa"
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
+
+// runLaunch runs a kernel whose first argument is a buffer, and returns what that ends with.
+func runLaunch(t *testing.T, chip string, kernel *isa.Kernel, l isa.Launch, memory []byte) []uint32 {
+	t.Helper()
+	p := oneGPU(chip)
+	p.GPUs[0].XCDs = 1 + slices.Max(l.XCDs)
+	out := p.Alloc(gpu.Buffer{Name: "out", Size: int64(len(memory)), Init: memory})
+	l.Args = append([][]byte{pointer(out)}, l.Args...)
+	p.Kernels = append(p.Kernels, kernel.Launch(p, l))
+	var got []byte
+	p.Final = func(read func(gpu.Span) []byte, _ []int64) string {
+		got = bytes.Clone(read(gpu.Span{Addr: out, Len: len(memory)}))
+		return ""
+	}
+	if result := verify.RunOnce(t.Context(), p); got == nil {
+		t.Fatalf("%v: %+v", result.Verdict, result.Failure)
+	}
+	return view[uint32](got)
+}
+
+func TestGridsAndPreloadedArguments(t *testing.T) {
+	if !hiptest.Enabled() {
+		t.Skip("no clang is installed")
+	}
+	block, grid := isa.Shape{5, 7, 3}, isa.Shape{2, 3, 4}
+	l := isa.Launch{Threads: block.Size(), XCDs: make([]int, grid.Size()), Block: block, Grid: grid, Args: [][]byte{{9}, {0, 1, 0, 0}}}
+	prologue := regexp.MustCompile(`(?s)(\nplaces:).*?s_branch \S+`)
+	for _, chip := range chips {
+		listing, err := hip.Compile(t.Context(), hip.Request{
+			Name: "grid.hip", Source: testdata(t, "kernels/grid.hip"), Dir: "testdata/kernels", Arch: chip, Optimize: 2,
+			Flags: []string{"-mllvm", "-amdgpu-kernarg-preload-count=16"},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		forms := []string{string(listing)}
+		width := oneGPU(chip).GPUs[0].Arch.WaveSize
+		if width == 64 { // as older compilers write it
+			forms = append(forms, prologue.ReplaceAllString(forms[0], "$1\n\ts_trap 2\n\t.fill 63, 4, 0xbf800000"))
+		}
+		var places, rows []uint32
+		for i := range uint32(block.Size() * grid.Size()) {
+			thread, group := i%105, i/105
+			places = append(places, thread%5|thread/5%7<<8|thread/35<<16, group%2|group/2%3<<8|group/6<<16, thread%uint32(width), 9+256+7*3)
+		}
+		rows = append(slices.Repeat([]uint32{7 * 3 * 2 * 4 * (1 + 2 + 3)}, 5), 0)
+		for _, form := range forms {
+			for entry, want := range map[string][]uint32{"places": places, "rows": rows} {
+				kernel, err := load(form, entry)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if got := runLaunch(t, chip, kernel, l, make([]byte, 4*len(want))); !slices.Equal(got, want) {
+					t.Errorf("%s on %s: got %x..., want %x...", entry, chip, got[:6], want[:6])
+				}
+			}
+		}
+	}
+}
