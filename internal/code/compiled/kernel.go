@@ -24,7 +24,7 @@ func (k *Kernel) Threads() int { return k.block.Size() }
 func (k *Kernel) Waves(arch *gpu.Arch) int { return (k.Threads() + arch.WaveSize - 1) / arch.WaveSize }
 
 // Name is that of the entry.
-func (k *Kernel) Name(arch *gpu.Arch) string { return k.entries[arch.Name].Name }
+func (k *Kernel) Name(arch *gpu.Arch) string { return k.entries[arch.Name].Title() }
 
 // Listing returns the instructions that reach the machine.
 func (k *Kernel) Listing(arch *gpu.Arch) []gpu.Source { return k.entries[arch.Name].Listing() }
@@ -32,10 +32,10 @@ func (k *Kernel) Listing(arch *gpu.Arch) []gpu.Source { return k.entries[arch.Na
 // checkBlock reports a block that the entry was not compiled for, and which the runtime would not launch.
 func (k *Kernel) checkBlock(entry *isa.Kernel) *diag.Error {
 	if entry.MaxThreads > 0 && k.Threads() > entry.MaxThreads {
-		return diag.Errorf(k.pos, "threads is %v, but %s was compiled for at most %d", k.block, entry.Name, entry.MaxThreads)
+		return diag.Errorf(k.pos, "threads is %v, but %s was compiled for at most %d", k.block, entry.Title(), entry.MaxThreads)
 	}
 	if only, fixed := entry.RequiredBlock(); fixed && only != k.block {
-		return diag.Errorf(k.pos, "threads is %v, but %s was compiled for exactly %v", k.block, entry.Name, only).WithHint("write `threads: %v`", only)
+		return diag.Errorf(k.pos, "threads is %v, but %s was compiled for exactly %v", k.block, entry.Title(), only).WithHint("write `threads: %v`", only)
 	}
 	return nil
 }
@@ -47,7 +47,7 @@ func (k *Kernel) Launch(p *gpu.Program, rank int, launch int64, grid isa.Shape, 
 	for n, arg := range k.args {
 		data, err := arg.bind(entry.Args[n], &expr.Inputs{Vars: []int64{int64(rank), launch}})
 		if err != nil {
-			faults.Add(diag.Errorf(arg.pos, "argument %d of %s: %v", n+1, entry.Name, err))
+			faults.Add(diag.Errorf(arg.pos, "argument %d of %s: %v", n+1, entry.Title(), err))
 		}
 		l.Args = append(l.Args, data)
 	}

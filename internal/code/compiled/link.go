@@ -122,7 +122,7 @@ func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
 		b.faults.Add(err)
 	}
 	if most := gpu.ChipOf(arch).GroupLDSBytes; entry.LDSBytes()+c.shared > most {
-		b.faults.Add(diag.Errorf(c.pos, "a workgroup of %s takes %d bytes of LDS, but %s allows %d", entry.Name, entry.LDSBytes()+c.shared, arch.Name, most).
+		b.faults.Add(diag.Errorf(c.pos, "a workgroup of %s takes %d bytes of LDS, but %s allows %d", entry.Title(), entry.LDSBytes()+c.shared, arch.Name, most).
 			WithHint("its __shared__ variables take %d, and `shared` adds %d", entry.LDSBytes(), c.shared))
 	}
 	if len(entry.Args) != len(c.args) {
@@ -130,7 +130,7 @@ func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
 		for i, a := range entry.Args {
 			kinds[i] = describe(a)
 		}
-		b.faults.Add(diag.Errorf(c.pos, "%s takes %s, but args has %d", entry.Name, diag.Counted(len(entry.Args), "argument"), len(c.args)).
+		b.faults.Add(diag.Errorf(c.pos, "%s takes %s, but args has %d", entry.Title(), diag.Counted(len(entry.Args), "argument"), len(c.args)).
 			WithHint("it takes (%s)", strings.Join(kinds, ", ")))
 	}
 	for _, warning := range entry.Warnings {

@@ -2,9 +2,6 @@
 package isa
 
 import (
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
@@ -49,30 +46,6 @@ const (
 	mostKeys         = 256     // in a mapping of the metadata
 	mostInstructions = 200_000 // in the kernel that is run
 )
-
-// find returns the metadata of the kernel with a name, mangled or not.
-func (m *Module) find(entry string, at diag.Pos) (*metadata, error) {
-	var found []*metadata
-	names := map[string]bool{}
-	for i := range m.metadata {
-		k := &m.metadata[i]
-		if k.Name == entry {
-			return k, nil
-		}
-		if names[k.Name] = true; entry == "" || strings.HasPrefix(k.Name, "_Z") && strings.Contains(k.Name, strconv.Itoa(len(entry))+entry) {
-			found = append(found, k)
-		}
-	}
-	all := slices.Sorted(maps.Keys(names))
-	switch len(found) {
-	case 0:
-		return nil, diag.Unknown(at, "entry", entry, all)
-	case 1:
-		return found[0], nil
-	}
-	return nil, diag.Errorf(at, "%s has %d kernels that could be meant", m.file, len(found)).
-		WithHint("set entry to one of %s", strings.Join(all, ", "))
-}
 
 func (m *Module) arch(at diag.Pos) (*gpu.Arch, error) {
 	if arch, ok := gpu.FindArch(m.Arch); ok && gpu.ChipOf(arch).Interpreted {
