@@ -4,13 +4,13 @@ package compiled
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/internal/code/expr"
 	"github.com/collsim/collsim/internal/code/hip"
 	"github.com/collsim/collsim/internal/code/isa"
+	"github.com/collsim/collsim/internal/code/object"
 	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -46,11 +46,17 @@ type Request struct {
 
 // A Loader returns a request's listing, and what messages call it.
 type Loader interface {
+	Form(file syntax.Text) object.Form
 	Listing(Request) (name string, text []byte, err error)
 }
 
-// IsHIP reports whether a kernel's file is source, and not a listing.
-func IsHIP(file string) bool { return strings.EqualFold(filepath.Ext(file), ".hip") }
+// FormOf tells what a kernel's file holds. loader may be nil.
+func FormOf(loader Loader, file syntax.Text) object.Form {
+	if loader == nil || file.Value == "" {
+		return object.Listing
+	}
+	return loader.Form(file)
+}
 
 // A Linker loads the compiled kernels of one program.
 type Linker struct {
@@ -87,12 +93,8 @@ func (b *Linker) Load(spec *Spec, pos diag.Pos, archs []*gpu.Arch) *Kernel {
 	for _, arg := range spec.Args {
 		c.args = append(c.args, b.argument(arg))
 	}
-	switch ext := strings.ToLower(filepath.Ext(spec.File.Value)); {
-	case slices.Contains(archs, nil):
+	if slices.Contains(archs, nil) {
 		b.faults.Add(diag.Errorf(spec.File.Pos, "a compiled kernel runs on a GPU").WithHint("a host thread has `code`"))
-		return c
-	case ext != ".s" && ext != ".hip":
-		b.faults.Add(diag.Errorf(spec.File.Pos, "%s is neither .hip source nor a .s listing", spec.File.Value))
 		return c
 	}
 	for _, arch := range archs {
@@ -150,7 +152,7 @@ func (b *Linker) module(spec *Spec, on *gpu.Arch) *isa.Module {
 		return nil
 	}
 	request := Request{File: syntax.Text{Value: strings.ReplaceAll(spec.File.Value, "{arch}", arch), Pos: spec.File.Pos}, Arch: arch}
-	if IsHIP(request.File.Value) {
+	if FormOf(b.loader, request.File).Compiled() {
 		if request.Optimize = 2; spec.Optimize.Value != "" {
 			request.Optimize = int(b.names.Count(spec.Optimize, "optimize", 1, 3))
 		}

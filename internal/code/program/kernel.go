@@ -87,13 +87,13 @@ func (b *builder) misplaced(spec *Kernel) {
 			b.faults.Add(diag.Errorf(t.Pos, "%s", cause))
 		}
 	}
-	if len(spec.Flags) > 0 && !compiled.IsHIP(spec.File.Value) {
+	if len(spec.Flags) > 0 && !compiled.FormOf(b.spec.Loader, spec.File).Compiled() {
 		b.faults.Add(diag.Errorf(spec.Flags[0].Pos, "`flags` needs a `file` of .hip source"))
 	}
 	if spec.File.Value != "" {
 		refuse(spec.Code, "a kernel has either `code` or a `file`, not both")
 		refuse(spec.Waves, "a kernel with a `file` has `threads`, not `waves`")
-		if !compiled.IsHIP(spec.File.Value) {
+		if !compiled.FormOf(b.spec.Loader, spec.File).Compiled() {
 			refuse(spec.Optimize, "`optimize` is for .hip source, but this file is already compiled")
 		}
 		return

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/code/compiled"
+	"github.com/collsim/collsim/internal/code/object"
 	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -83,7 +84,7 @@ func gpuIndex(at string) (int, bool) {
 
 // HasHIP reports whether building the spec calls for a compiler.
 func (s *Spec) HasHIP() bool {
-	return slices.ContainsFunc(s.Kernels, func(k Kernel) bool { return compiled.IsHIP(k.File.Value) })
+	return slices.ContainsFunc(s.Kernels, func(k Kernel) bool { return compiled.FormOf(s.Loader, k.File) == object.Source })
 }
 
 // defines spells the params as macros for HIP source.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/code/hip"
+	"github.com/collsim/collsim/internal/code/object"
+	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/input/decode"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -17,12 +19,16 @@ import (
 // Listing returns the assembly of a kernel's file. What the compiler makes counts as an attachment, so it is made
 // once, a saved schedule replays without the compiler, and a sweep notices a change in a header.
 func (f *File) Listing(u compiled.Request) (name string, text []byte, err error) {
-	source, err := f.Attach(u.File.Pos, u.File.Value)
+	source, err := f.attachKernel(u.File.Pos, u.File.Value)
 	if err != nil {
 		return "", nil, diag.Errorf(u.File.Pos, "kernel file %v", err)
 	}
-	if !compiled.IsHIP(source.Path) {
+	switch object.FormOf(source.Path, source.Text) {
+	case object.Listing:
 		return source.Name, source.Text, nil
+	case object.Source:
+	default:
+		return "", nil, diag.Errorf(u.File.Pos, "%s is neither HIP source nor a listing", source.Name)
 	}
 	id := attachmentID{fmt.Sprintf("%s for %s at -O%d with %q", source.Path, u.Arch, u.Optimize, u.Defines), source.FromSet}
 	if len(u.Flags) > 0 {
@@ -51,7 +57,7 @@ func (f *File) sourceMentions(root *decode.Value, word *regexp.Regexp) bool {
 	}
 	for _, k := range kernels.Items {
 		file := k.Get("file")
-		if file == nil || !compiled.IsHIP(file.Text) {
+		if file == nil || f.Form(syntax.Text{Value: file.Text, Pos: file.Pos}) != object.Source {
 			continue
 		}
 		if f.attached.sealed { // the run that saved it has checked
