@@ -66,7 +66,7 @@ func Build(t testing.TB, setup, code string) *gpu.Program {
 		case "order":
 			choose(t, &as.CacheOrder, value)
 		case "init":
-			spec.Buffers[2].Init = plain(value)
+			spec.Buffers[2].Init.Text = plain(value)
 		case "final":
 			spec.Final = plain(value)
 		default: // such as xy=gpu1:uc

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
@@ -172,7 +173,7 @@ func (g *generator) hostStatement() string {
 	case 0, 1, 2:
 		// A source of its own, so that the write has something to show.
 		wire := fmt.Sprint("wire", len(g.Spec.Buffers))
-		g.Spec.Buffers = append(g.Spec.Buffers, program.Buffer{Name: wire, At: text("host"), Init: text("%d", g.value())})
+		g.Spec.Buffers = append(g.Spec.Buffers, program.Buffer{Name: wire, At: text("host"), Init: compiled.Arg{Text: text("%d", g.value())}})
 		return fmt.Sprintf("nic_write(%s, %s, %s)%s", g.element(), pick(g.Rand, wire, wire, g.element()),
 			pick(g.Rand, "strict", "relaxed"), pick(g.Rand, "", "; nic_wait()"))
 	case 3:

@@ -1,6 +1,7 @@
 package compiled
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,34 +17,59 @@ import (
 	"github.com/collsim/collsim/internal/num"
 )
 
-// Arg is an argument of a compiled kernel: an expression or, if IsStruct, a list of fields.
+// Arg is a value as a scenario writes it, in args or in init: an expression, a list of fields if IsStruct, or an array.
 type Arg struct {
 	syntax.Text
 	IsStruct bool
 	Fields   []Arg
+	Array    *Array
 }
 
-// DecodeValue reads a single value or a list.
+// Array is one value repeated, with i as its index.
+type Array struct {
+	Count syntax.Text `key:"count"`
+	Init  Arg         `key:"init"`
+}
+
+const null = "null"
+
+// Given reports whether the scenario has the value.
+func (a *Arg) Given() bool { return a.Value != "" || a.IsStruct || a.Array != nil }
+
+// DecodeValue reads a single value, a list or an array.
 func (a *Arg) DecodeValue(n *decode.Value) error {
+	*a = Arg{Text: syntax.Text{Value: n.Text, Pos: n.TextPos}}
 	switch {
 	case n.Kind == decode.Scalar:
-		a.Text = syntax.Text{Value: n.Text, Pos: n.TextPos}
+		return nil
+	case n.Kind == decode.Null && n.Text != "":
+		a.Value = null
 		return nil
 	case n.Kind == decode.List && len(n.Items) > 0:
-		a.Pos, a.IsStruct = n.Pos, true
-		return decode.Under("args", n, &a.Fields)
+		a.IsStruct = true
+		return decode.Into(n, &a.Fields)
+	case n.Kind == decode.Map:
+		a.Array = &Array{}
+		if err := decode.Into(n, a.Array); err != nil || a.Array.Count.Value != "" && a.Array.Init.Given() {
+			return err
+		}
+		return diag.Errorf(n.Pos, "an array needs both `count` and `init`").WithHint(`write it as {count: ranks, init: "input[i]"}`)
 	}
-	return diag.Errorf(n.Pos, "an argument is a buffer, an expression or a list of a struct's fields").WithHint("a null pointer is 0")
+	return diag.Errorf(n.Pos, "this value is empty").WithHint("write a buffer, an expression, null, or a list of a struct's fields")
 }
 
-// An argument is a struct, a pointer or a number, as a function of rank and launch.
+// An argument is a struct, an array, a pointer or a number, as a function of i, rank and launch.
 type argument struct {
 	pos     diag.Pos
 	text    string
-	fields  []argument
-	value   *expr.Formula
+	fields  []argument // an array has one
+	array   bool
+	count   int64         // of an array
+	value   *expr.Formula // nil for a null pointer
 	pointer bool
 	typed   argType // zero for a bare number
+	// As a field of a struct.
+	size, align int64
 }
 
 // An argType is a type that an argument can name.
@@ -62,22 +88,56 @@ func argTypes() map[string]argType {
 	}
 }
 
-const pointerSize = 8
+const (
+	pointerSize     = 8
+	bareSize        = 4 // of a number in a struct
+	mostStructBytes = 16 << 20
+)
 
-func (b *Linker) argument(spec Arg) argument {
-	a := argument{pos: spec.Pos, text: spec.Value}
-	if spec.IsStruct {
-		a.text = "this list"
-		for _, field := range spec.Fields {
-			a.fields = append(a.fields, b.argument(field))
+func (b *Linker) argument(spec Arg) argument { return b.value(spec, false) }
+
+// value compiles a value, in which i has a meaning if it is indexed.
+func (b *Linker) value(spec Arg, indexed bool) argument {
+	a := argument{pos: spec.Pos, text: "this list", align: 1}
+	switch {
+	case spec.Array != nil:
+		field := b.value(spec.Array.Init, true)
+		a.text, a.array, a.fields = "this array", true, []argument{field}
+		a.count = b.names.Count(spec.Array.Count, "the count of an array", 0, mostStructBytes)
+		a.size, a.align = a.count*field.size, field.align
+	case spec.IsStruct:
+		for _, f := range spec.Fields {
+			field := b.value(f, indexed)
+			a.fields = append(a.fields, field)
+			a.size, a.align = aligned(a.size, field.align)+field.size, max(a.align, field.align)
 		}
-		return a
+		a.size = aligned(a.size, a.align)
+	default:
+		a = b.scalar(spec.Text, indexed)
+		if a.size = int64(cmp.Or(a.typed.size, bareSize)); a.pointer {
+			a.size = pointerSize
+		}
+		a.align = a.size
 	}
-	src, e := syntax.ParseExpr(spec.Text, b.faults)
+	if a.size > mostStructBytes {
+		b.faults.Add(diag.Errorf(a.pos, "%s has more than %d MiB", a.text, mostStructBytes>>20).WithHint("give a large array a buffer of its own"))
+		a.size = 0
+	}
+	return a
+}
+
+func aligned(size, to int64) int64 { return size + -size&(to-1) }
+
+func (b *Linker) scalar(t syntax.Text, indexed bool) argument {
+	a := argument{pos: t.Pos, text: t.Value}
+	vars := expr.ContentVariables()
+	if !indexed {
+		vars[expr.Index] = ""
+	}
+	src, e := syntax.ParseExpr(t, b.faults)
 	if e == nil {
 		return a
 	}
-	vars := []string{"rank", "launch"}
 	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && len(call.Args) == 1 {
 		if t, ok := argTypes()[src.Quote(call.Fun)]; ok {
 			a.typed, e = t, call.Args[0]
@@ -88,7 +148,9 @@ func (b *Linker) argument(spec Arg) argument {
 		a.pointer = true
 	case *ast.Ident:
 		if a.pointer = b.names.Buffer(e.Name) != nil; !a.pointer && !b.names.IsParam(e.Name) && !slices.Contains(vars, e.Name) {
-			b.faults.Add(diag.Unknown(a.pos, "buffer or param", e.Name, append(b.names.BufferNames(), vars...)))
+			if a.pointer = slices.Contains([]string{null, "nullptr", "nil"}, e.Name); !a.pointer {
+				b.faults.Add(diag.Unknown(a.pos, "buffer or param", e.Name, append(b.names.BufferNames(), expr.Named(vars)...)))
+			}
 			return a
 		}
 	}
@@ -96,7 +158,7 @@ func (b *Linker) argument(spec Arg) argument {
 	case !a.pointer:
 		a.value = b.names.Value(src, e, vars)
 	case a.typed.size != 0 && (a.typed.size != pointerSize || a.typed.float):
-		b.faults.Add(diag.Errorf(a.pos, "%s converts a pointer", a.text).WithHint("a buffer in args stands for its address, not its content"))
+		b.faults.Add(diag.Errorf(a.pos, "%s converts a pointer", a.text).WithHint("a buffer here stands for its address, not its content"))
 	default:
 		a.value = b.names.Address(src, e, vars)
 	}
@@ -116,7 +178,7 @@ func (a *argument) bind(want isa.Arg, in *expr.Inputs) ([]byte, error) {
 	if a.fields == nil && bare > pointerSize {
 		return nil, fmt.Errorf("the kernel takes a struct of %d bytes, but %s is not a list", want.Size, a.text)
 	}
-	data, _ := a.encode(in, bare, true)
+	data := a.encode(nil, in, bare, true)
 	switch {
 	case in.Err != nil:
 		return nil, in.Err
@@ -134,23 +196,26 @@ func (a *argument) bind(want isa.Arg, in *expr.Inputs) ([]byte, error) {
 
 // holdsPointer sees through a struct of one field, which the compiler passes as that field.
 func (a *argument) holdsPointer() bool {
-	return a.pointer || len(a.fields) == 1 && a.fields[0].holdsPointer()
+	return a.pointer || len(a.fields) == 1 && a.size == pointerSize && a.fields[0].holdsPointer()
 }
 
-// encode lays out a value. A bare number has size bytes, and so has every integer that is a whole argument.
-func (a *argument) encode(in *expr.Inputs, size int, whole bool) (data []byte, align int) {
+// encode appends a value. A bare number has size bytes, and so has every integer that is a whole argument.
+func (a *argument) encode(data []byte, in *expr.Inputs, size int, whole bool) []byte {
 	if a.fields != nil {
-		pad := func(to int) { data = append(data, make([]byte, -len(data)&(to-1))...) }
-		align = 1
-		for i := range a.fields {
-			field, own := a.fields[i].encode(in, 4, false)
-			pad(own)
-			data, align = append(data, field...), max(align, own)
-		}
-		pad(align)
-		return data, align
+		start := len(data)
+		pad := func(to int64) { data = append(data, make([]byte, int64(start-len(data))&(to-1))...) }
+		a.each(in, func(field *argument) {
+			pad(field.align)
+			data = field.encode(data, in, bareSize, false)
+		})
+		pad(a.align)
+		return data
 	}
-	x, t := a.value.Eval(in), a.typed
+	var x expr.Number
+	if a.value != nil {
+		x = a.value.Eval(in)
+	}
+	t := a.typed
 	switch {
 	case a.pointer:
 		size = pointerSize
@@ -161,7 +226,23 @@ func (a *argument) encode(in *expr.Inputs, size int, whole bool) (data []byte, a
 	if err != nil {
 		in.Fail("%s %w", a.text, err)
 	}
-	return binary.LittleEndian.AppendUint64(nil, bits)[:size], size
+	return binary.LittleEndian.AppendUint64(data, bits)[:len(data)+size]
+}
+
+// each visits the fields of a struct, or the elements of an array with i set to their index.
+func (a *argument) each(in *expr.Inputs, visit func(*argument)) {
+	if !a.array {
+		for i := range a.fields {
+			visit(&a.fields[i])
+		}
+		return
+	}
+	outer := in.Vars[expr.Index]
+	for i := int64(0); i < a.count && a.size > 0 && in.Err == nil; i++ {
+		in.Vars[expr.Index] = i
+		visit(&a.fields[0])
+	}
+	in.Vars[expr.Index] = outer
 }
 
 func (t argType) bits(x expr.Number, size int) (uint64, error) {

@@ -45,7 +45,7 @@ func (k *Kernel) Launch(p *gpu.Program, rank int, launch int64, grid isa.Shape, 
 	entry := k.entries[p.GPUs[rank].Arch.Name]
 	l := isa.Launch{GPU: rank, Threads: k.Threads(), Block: k.block, Grid: grid, XCDs: xcds, SharedBytes: k.shared}
 	for n, arg := range k.args {
-		data, err := arg.bind(entry.Args[n], &expr.Inputs{Vars: []int64{int64(rank), launch}})
+		data, err := arg.bind(entry.Args[n], &expr.Inputs{Vars: []int64{expr.Rank: int64(rank), expr.Launch: launch}})
 		if err != nil {
 			faults.Add(diag.Errorf(arg.pos, "argument %d of %s: %v", n+1, entry.Title(), err))
 		}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"slices"
@@ -18,6 +19,16 @@ type Buffer struct {
 	Count int64
 	Each  bool       // every GPU has a copy
 	Addrs []gpu.Addr // by rank, if Each
+	// Struct is the size of an element if that is a struct, which has no Type.
+	Struct int64
+}
+
+// ElementSize is in bytes.
+func (buf *Buffer) ElementSize() int64 { return cmp.Or(buf.Struct, int64(buf.Type.Size())) }
+
+// Opaque is the fault of reading a struct as a number.
+func (buf *Buffer) Opaque(pos diag.Pos) *diag.Error {
+	return diag.Errorf(pos, "%s holds structs, which only a compiled kernel can use", buf.Name).WithHint("keep this value in a buffer of numbers")
 }
 
 // Decode reads one element.
@@ -56,7 +67,7 @@ func (buf *Buffer) Span(rank, low, high int64, slice bool) (gpu.Span, error) {
 		}
 		return gpu.Span{}, fmt.Errorf("%s[%s] is out of bounds: its count is %d", buf.CopyName(rank), index, buf.Count)
 	}
-	elem := int64(buf.Type.Size())
+	elem := buf.ElementSize()
 	return gpu.Span{Addr: buf.Addrs[rank] + gpu.Addr(low*elem), Len: int((high - low) * elem)}, nil
 }
 

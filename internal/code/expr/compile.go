@@ -143,7 +143,11 @@ func (c *compiler) name(id *ast.Ident) *Formula {
 		}
 		return c.reject(diag.Errorf(c.src.Pos(id), "param %s is %s, which only HIP source can read", id.Name, text))
 	}
-	valid := slices.Concat(c.vars, c.ConstantNames())
+	if c.buffers[id.Name] != nil {
+		return c.reject(diag.Errorf(c.src.Pos(id), "%s is a buffer, not a number", id.Name).
+			WithHint("a pointer into it is written %s[n], and stands in args or in a buffer of type ptr or struct", id.Name))
+	}
+	valid := slices.Concat(Named(c.vars), c.ConstantNames())
 	if c.memory {
 		valid = append(valid, c.BufferNames()...)
 	}
@@ -172,6 +176,9 @@ func (c *compiler) reference(kind formulaKind, e ast.Expr) *Formula {
 func (c *compiler) element(e ast.Expr) *Formula {
 	before := c.reads
 	f := c.reference(element, e)
+	if f.kind == element && f.ref.Struct > 0 {
+		return c.reject(f.ref.Opaque(c.src.Pos(e)))
+	}
 	if c.reads == before && !c.bad {
 		var in Inputs
 		if f.locate(&in); in.Err != nil {

@@ -45,10 +45,10 @@ func gcd(a, b int64) int64 {
 	return a
 }
 
-// Fill sets each element of dst to the value of a formula that reads no buffer, with the element's index in place of
-// vars[0]. After a fault it returns the first element at fault.
+// Fill sets each element of dst to the value of a formula that reads no buffer, with vars[0] counting
+// up. After a fault it returns the first element at fault.
 func (f *Formula) Fill(dst []byte, t num.DType, vars []int64) (int64, error) {
-	b := block{vars: slices.Clone(vars)}
+	b := block{vars: slices.Clone(vars), first: vars[0]}
 	for size := t.Size(); len(dst) > 0; b.first += int64(b.n) {
 		b.n = min(blockSize, len(dst)/size)
 		isFloat := b.eval(f, 0, nil)

@@ -33,6 +33,21 @@ type Scope struct {
 // Coordinates names the values that tell waves apart.
 func Coordinates() []string { return []string{"rank", "wg", "wave", "launch"} }
 
+// The variables of init, want and args, by their place in Inputs.Vars.
+const (
+	Index = iota
+	Rank
+	Launch
+)
+
+// ContentVariables names them.
+func ContentVariables() []string { return []string{Index: "i", Rank: "rank", Launch: "launch"} }
+
+// Named leaves out the variables that are blanked because they have no meaning.
+func Named(vars []string) []string {
+	return slices.DeleteFunc(slices.Clone(vars), func(name string) bool { return name == "" })
+}
+
 // NewScope returns a scope with the built-in names.
 func NewScope(ranks int, faults *syntax.Faults) *Scope {
 	s := &Scope{

@@ -1,122 +1,147 @@
 package program
 
 import (
-	"bytes"
+	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"github.com/collsim/collsim/internal/code/expr"
-	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/num"
 )
 
-func (b *builder) allocate(spec *Buffer) {
-	buf := &expr.Buffer{Name: spec.Name, Type: num.U32, Each: spec.At.Value == "each"}
-	if !b.names.DeclareBuffer(buf, spec.Pos) {
+// A buffer is one of the spec's, with its copies.
+type buffer struct {
+	*expr.Buffer
+	spec       *Buffer
+	holds      Type
+	homes      []gpu.Place
+	init, want *content // nil if absent or at fault
+}
+
+func (buf *buffer) size() int64 { return buf.Count * buf.ElementSize() }
+
+// buffers names all buffers, then places them, then fills them, since each may point to any other.
+func (b *builder) buffers() {
+	var all []*buffer
+	for i := range b.spec.Buffers {
+		if buf := b.declare(&b.spec.Buffers[i]); buf != nil {
+			all = append(all, buf)
+		}
+	}
+	for _, buf := range all {
+		b.measure(buf)
+		b.allocate(buf)
+	}
+	if slices.ContainsFunc(all, func(buf *buffer) bool { return buf.Addrs == nil }) {
 		return
+	}
+	for _, buf := range all {
+		b.fill(buf)
+	}
+}
+
+func (b *builder) declare(spec *Buffer) *buffer {
+	buf := &buffer{Buffer: &expr.Buffer{Name: spec.Name, Each: spec.At.Value == "each"}, spec: spec, holds: Type(num.U32)}
+	if !b.names.DeclareBuffer(buf.Buffer, spec.Pos) {
+		return nil
 	}
 	if spec.Type != nil {
-		buf.Type = *spec.Type
+		buf.holds = *spec.Type
+	}
+	if buf.Type = num.DType(buf.holds); buf.holds >= Pointer {
+		buf.Type = num.U64
 	}
 	buf.Count = b.names.Count(spec.Count, "the count of "+buf.Name, 1, mostBytes)
-	elem := buf.Type.Size()
-	homes := b.places(spec.At, spec.Pos, "buffer "+buf.Name)
-	if b.bytes += buf.Count * int64(elem*len(homes)); b.bytes > mostBytes {
-		b.faults.Add(diag.Errorf(spec.Pos, "with %s, the buffers hold more than %d GiB", buf.Name, mostBytes>>30).WithHint("lower its count"))
+	buf.homes = b.places(spec.At, spec.Pos, "buffer "+buf.Name)
+	return buf
+}
+
+// measure compiles a buffer's init and want, which may decide its size.
+func (b *builder) measure(buf *buffer) {
+	spec := buf.spec
+	if buf.init = b.content(buf, spec.Init); buf.holds != Struct {
+		buf.want = b.content(buf, spec.Want)
+		b.fitLists(buf)
 		return
 	}
-	if len(b.prog.Buffers)+len(homes) > mostCopies {
-		b.faults.Stop(diag.Errorf(spec.Pos, "with %s, the GPUs have more than %d buffers", buf.Name, mostCopies))
-		return
+	switch buf.Struct = 1; {
+	case spec.Want.Given():
+		b.faults.Add(diag.Errorf(spec.Want.Pos, "%s holds structs, and can have no `want`", buf.Name).WithHint("keep results in a buffer of numbers"))
+	case !spec.Init.Given() || buf.init != nil && buf.init.record.Size() == 0:
+		b.faults.Add(diag.Errorf(spec.Pos, "the struct %s has no fields", buf.Name).WithHint("list them in `init`, as in [data, 3, u64(5)]"))
+		buf.init = nil
+	case buf.init != nil:
+		buf.Struct = buf.init.record.Size()
 	}
-	init, want := b.content(buf, spec.Init), b.content(buf, spec.Want)
-	format := buf.Type.Format
-	for _, home := range homes {
-		rank := int64(home.Index)
-		buf.Addrs = append(buf.Addrs, b.prog.Alloc(gpu.Buffer{
-			Name: buf.CopyName(rank), Home: home, Kind: spec.Kind, Size: buf.Count * int64(elem),
-			Init: b.initial(init, rank), Elem: elem, Format: format, Racy: spec.Racy,
-		}))
-		if pattern := b.pattern(want, rank); pattern != nil {
-			b.wants = append(b.wants, wanted{buf, rank, buf.Addrs[len(buf.Addrs)-1], pattern, spec.Want.Pos})
+}
+
+// fitLists holds a buffer's lists to its count, which is by default the length of the first.
+func (b *builder) fitLists(buf *buffer) {
+	counted := buf.spec.Count.Value != ""
+	for _, c := range []*content{buf.init, buf.want} {
+		if c == nil || !c.isList {
+			continue
+		}
+		if !counted {
+			buf.Count, counted = max(c.length, 1), true
+		}
+		if c.length > buf.Count || c.length < buf.Count && c == buf.want {
+			b.faults.Add(diag.Errorf(c.pos, "this list has %s, but the count of %s is %d", diag.Counted(int(c.length), "element"), buf.Name, buf.Count).
+				WithHint("make them equal, or leave `count` out"))
+			buf.init, buf.want = nil, nil
+			return
 		}
 	}
 }
 
-// A content is a buffer's init or want. Its formula is nil if that is absent or at fault.
-type content struct {
-	buffer  *expr.Buffer
-	text    syntax.Text
-	formula *expr.Formula
+func (b *builder) allocate(buf *buffer) {
+	spec := buf.spec
+	if b.bytes += min(buf.size(), mostBytes+1) * int64(len(buf.homes)); b.bytes > mostBytes {
+		b.faults.Add(diag.Errorf(spec.Pos, "with %s, the buffers hold more than %d GiB", buf.Name, mostBytes>>30).WithHint("lower its count"))
+		return
+	}
+	if len(b.prog.Buffers)+len(buf.homes) > mostCopies {
+		b.faults.Stop(diag.Errorf(spec.Pos, "with %s, the GPUs have more than %d buffers", buf.Name, mostCopies))
+		return
+	}
+	each := gpu.Buffer{Kind: spec.Kind, Size: buf.size(), Elem: buf.Type.Size(), Format: buf.Type.Format, Racy: spec.Racy}
+	switch buf.holds {
+	case Pointer:
+		each.Format = pointerFormat(b.prog)
+	case Struct: // its fields have no names, so reports count its bytes
+		each.Elem, each.Format = 1, num.U8.Format
+	}
+	for _, home := range buf.homes {
+		each.Name, each.Home = buf.CopyName(int64(home.Index)), home
+		buf.Addrs = append(buf.Addrs, b.prog.Alloc(each))
+	}
 }
 
-const rankVariable = 1
-
-func (b *builder) content(buf *expr.Buffer, t syntax.Text) content {
-	if t.Value == "" {
-		return content{}
+// pointerFormat prints a pointer as the element that it points to.
+func pointerFormat(p *gpu.Program) func([]byte) string {
+	return func(elem []byte) string {
+		addr := gpu.Addr(binary.LittleEndian.Uint64(elem))
+		if addr == 0 {
+			return "null"
+		}
+		if i := addr.Buffer(); i >= 0 && i < len(p.Buffers) {
+			to := &p.Buffers[i]
+			if size := int64(to.Elem); size > 0 && addr.Offset()%size == 0 && addr.Offset() <= to.Size {
+				return fmt.Sprintf("&%s[%d]", to.Name, addr.Offset()/size)
+			}
+		}
+		return fmt.Sprintf("%#x", uint64(addr))
 	}
-	return content{buf, t, b.names.Formula(t, []string{"i", rankVariable: "rank"})}
 }
 
-// A contentKey is all that decides some bytes. Buffers with equal keys share them, since nothing changes them.
-type contentKey struct {
-	text        string
-	dtype       num.DType
-	count, rank int64
-}
-
-func (c content) key(rank int64) contentKey {
-	if !c.formula.Uses(rankVariable) {
-		rank = 0
+func (b *builder) fill(buf *buffer) {
+	for i, addr := range buf.Addrs {
+		rank := int64(buf.homes[i].Index)
+		b.prog.Buffers[addr.Buffer()].Init = b.initial(buf.init, rank, 0)
+		if pattern := b.pattern(buf.want, rank, 0); pattern != nil {
+			b.wants = append(b.wants, wanted{buf, rank, addr, pattern})
+		}
 	}
-	return contentKey{c.text.Value, c.buffer.Type, c.buffer.Count, rank}
-}
-
-// pattern returns the elements that, repeated, make up one copy of a buffer. It is nil after a fault.
-func (b *builder) pattern(c content, rank int64) []byte {
-	if c.formula == nil || b.faults.Stopped() {
-		return nil
-	}
-	key := c.key(rank)
-	if data, ok := b.patterns[key]; ok {
-		return data
-	}
-	buf, vars := c.buffer, []int64{rankVariable: rank}
-	period, elem := c.formula.Period(buf.Count, vars), int64(buf.Type.Size())
-	if b.evaluated += c.formula.Terms() * period; b.evaluated > mostTerms {
-		b.faults.Stop(diag.Errorf(c.text.Pos, "with %s, init and want evaluate more than %d terms", buf.Name, int64(mostTerms)).
-			WithHint("lower its count, or shorten the expression"))
-		return nil
-	}
-	data := make([]byte, period*elem)
-	if i, err := c.formula.Fill(data, buf.Type, vars); err != nil {
-		b.faults.Add(diag.Errorf(c.text.Pos, "element %d of %s: %v", i, buf.Name, err))
-		return nil
-	}
-	// A short period is repeated, so that a want is still checked in long blocks.
-	data = repeated(data, min(buf.Count*elem, max(blockBytes/int64(len(data)), 1)*int64(len(data))))
-	b.patterns[key] = data
-	return data
-}
-
-// initial returns the bytes with which one copy of a buffer starts, or none if all are zero.
-func (b *builder) initial(c content, rank int64) []byte {
-	pattern := b.pattern(c, rank)
-	if !slices.ContainsFunc(pattern, func(x byte) bool { return x != 0 }) {
-		return nil
-	}
-	// The whole is a pattern too, and the next copy finds it.
-	whole := repeated(pattern, c.buffer.Count*int64(c.buffer.Type.Size()))
-	b.patterns[c.key(rank)] = whole
-	return whole
-}
-
-func repeated(pattern []byte, size int64) []byte {
-	n := int64(len(pattern))
-	if n == size {
-		return pattern
-	}
-	return bytes.Repeat(pattern, int((size+n-1)/n))[:size:size]
 }

@@ -13,7 +13,7 @@ import (
 
 func onEach(name, count, init, want string) program.Buffer {
 	text := programtest.Text
-	return program.Buffer{Name: name, At: text("each"), Count: text(count), Init: text(init), Want: text(want)}
+	return program.Buffer{Name: name, At: text("each"), Count: text(count), Init: programtest.Value(init), Want: programtest.Value(want)}
 }
 
 func withBuffers(t *testing.T, buffers ...program.Buffer) *gpu.Program {
@@ -39,7 +39,7 @@ func TestEqualContentIsHeldOnce(t *testing.T) {
 }
 
 func TestWantIsCheckedToTheLastElement(t *testing.T) {
-	half := num.F16
+	half := program.Type(num.F16)
 	zeros := onEach("zeros", "3", "", "0.0 * -1")
 	zeros.Type = &half
 	for init, want := range map[string]string{

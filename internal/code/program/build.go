@@ -63,9 +63,7 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 	for _, p := range spec.Params {
 		b.names.DeclareParam(p.Name, p.Value, hip)
 	}
-	for i := range spec.Buffers {
-		b.allocate(&spec.Buffers[i])
-	}
+	b.buffers()
 	for _, name := range spec.Observe {
 		if slices.Contains(b.prog.Observe, name.Value) {
 			b.faults.Add(diag.Errorf(name.Pos, "register %q is observed twice", name.Value))

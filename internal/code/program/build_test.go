@@ -18,7 +18,7 @@ func TestFinalAndWant(t *testing.T) {
 		{"", "0.5", "but t.yaml:10 wants 0.5"},
 	} {
 		spec := programtest.Example("wait()")
-		spec.Final, spec.Buffers[2].Want = programtest.Text(test.final), programtest.Text(test.want)
+		spec.Final, spec.Buffers[2].Want.Text = programtest.Text(test.final), programtest.Text(test.want)
 		p := programtest.Build(t, spec)
 		if got := p.Final(programtest.Initial(p), nil); !strings.Contains(got, test.wrong) || (got == "") != (test.wrong == "") {
 			t.Errorf("%+v: got %q", test, got)
@@ -36,7 +36,7 @@ func TestBadSpec(t *testing.T) {
 		"count of data is 0": func(s *program.Spec) { s.Buffers[0].Count = programtest.Text("N-2") },
 		"more than 2 GiB":    func(s *program.Spec) { s.Buffers[0].Count = programtest.Text("1<<29 + 1") },
 		"evaluate more than 8589": func(s *program.Spec) {
-			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1<<26"), programtest.Text(strings.Repeat("i+", 100)+"1")
+			s.Buffers[0].Count, s.Buffers[0].Init.Text = programtest.Text("1<<26"), programtest.Text(strings.Repeat("i+", 100)+"1")
 		},
 		"from 1 to 1048576": func(s *program.Spec) { s.Kernels[0].Workgroups.Text = programtest.Text("1<<20 + 1") },
 		"kernel has more than 4194304 waves": func(s *program.Spec) {
@@ -49,9 +49,9 @@ func TestBadSpec(t *testing.T) {
 			s.Kernels[0].Workgroups.Text, s.Launches = programtest.Text("65536"), programtest.Text("65")
 		},
 		"element 700 of data: 1 / (i - 700) divides by zero": func(s *program.Spec) {
-			s.Buffers[0].Count, s.Buffers[0].Init = programtest.Text("1000"), programtest.Text("1 / (i - 700)")
+			s.Buffers[0].Count, s.Buffers[0].Init.Text = programtest.Text("1000"), programtest.Text("1 / (i - 700)")
 		},
-		"not a value of": func(s *program.Spec) { s.Buffers[0].Init = programtest.Text("1.5") },
+		"not a value of": func(s *program.Spec) { s.Buffers[0].Init.Text = programtest.Text("1.5") },
 		"from 0 to 63":   func(s *program.Spec) { s.Kernels[0].Stream = programtest.Text("64") },
 		"runs in no stream": func(s *program.Spec) {
 			s.Kernels[0].At, s.Kernels[0].Stream = programtest.Text("host"), programtest.Text("0")

@@ -17,11 +17,10 @@ const blockBytes = 64 << 10
 
 // wanted is what one copy of a buffer must hold at the end.
 type wanted struct {
-	*expr.Buffer
+	*buffer
 	rank    int64
 	addr    gpu.Addr
 	pattern []byte // repeated to the buffer's end
-	pos     diag.Pos
 }
 
 func (w *wanted) check(read func(gpu.Span) []byte) string {
@@ -36,7 +35,7 @@ func (w *wanted) check(read func(gpu.Span) []byte) string {
 				if have, want := got[at:][:elem], want[at:][:elem]; !bytes.Equal(have, want) && w.Decode(have) != w.Decode(want) {
 					read(gpu.Span{Addr: w.addr + gpu.Addr(offset+at), Len: int(elem)}) // the story follows the last bytes read
 					return fmt.Sprintf("%s ends as %s, but %s wants %s",
-						w.ElementName(w.rank, (offset+at)/elem), w.Type.Format(have), w.pos, w.Type.Format(want))
+						w.ElementName(w.rank, (offset+at)/elem), w.Type.Format(have), w.want.pos, w.Type.Format(want))
 				}
 			}
 		}

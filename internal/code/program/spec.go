@@ -36,15 +36,30 @@ type Param struct {
 // Buffer is an allocation, or one on every GPU.
 type Buffer struct {
 	Name  string
-	Pos   diag.Pos    // of the name
-	At    syntax.Text `key:"at" case:"any"`
-	Kind  gpu.Kind    `key:"kind"`
-	Type  *num.DType  `key:"type"` // nil is u32
-	Count syntax.Text `key:"count"`
-	Init  syntax.Text `key:"init"`
-	Want  syntax.Text `key:"want"`
-	Racy  bool        `key:"racy"`
+	Pos   diag.Pos     // of the name
+	At    syntax.Text  `key:"at" case:"any"`
+	Kind  gpu.Kind     `key:"kind"`
+	Type  *Type        `key:"type"` // nil is u32
+	Count syntax.Text  `key:"count"`
+	Init  compiled.Arg `key:"init"`
+	Want  compiled.Arg `key:"want"`
+	Racy  bool         `key:"racy"`
 }
+
+// Type is that of a buffer's elements: a num.DType, or one of these.
+type Type uint8
+
+// The types that are not numbers.
+const (
+	Pointer = Type(num.FP8E5M2) + 1 + iota
+	Struct
+)
+
+// Names lists the spellings, by value.
+func (Type) Names() []string { return append(num.U32.Names(), "ptr", "struct") }
+
+// Aliases maps other spellings to those.
+func (Type) Aliases() map[string]string { return num.U32.Aliases() }
 
 // Kernel is code for a GPU, for every GPU or for a host thread.
 type Kernel struct {

@@ -39,5 +39,8 @@ func (f *Faults) Stopped() bool { return f.stopped }
 // Len counts the faults.
 func (f *Faults) Len() int { return len(f.list) }
 
+// Added counts the faults with their repeats, so it grows with each one.
+func (f *Faults) Added() int { return f.added }
+
 // Err joins the faults, and is nil if there are none.
 func (f *Faults) Err() error { return errors.Join(f.list...) }

@@ -119,7 +119,9 @@ func (c *emitter) target(e ast.Expr, copied bool) target {
 	if fault != nil {
 		return target{expr.Reference{Buffer: &expr.Buffer{}, Slice: r.Slice}, c.reject(fault), -1}
 	}
-	if r.Type.Float() && !copied {
+	if r.Struct > 0 {
+		c.misuse(r.Opaque(c.fn.src.Pos(e)))
+	} else if r.Type.Float() && !copied {
 		c.misuse(c.errorf(e, "%s holds %s, and code works on integers", r.Name, r.Type).WithHint("give the buffer an integer type"))
 	}
 	args := []operand{literal(0), literal(0), literal(r.Count)}

@@ -60,7 +60,7 @@ func TestInPlaceDoesNotAllocate(t *testing.T) {
 
 func TestALoadIsNoLongerThanAVector(t *testing.T) {
 	spec := programtest.Example("v = load(data[rank:]); a = v[0] + 1")
-	spec.Buffers[0].Count, spec.Buffers[0].Init = programtest.Text("1<<24 + 1"), programtest.Text("0")
+	spec.Buffers[0].Count, spec.Buffers[0].Init.Text = programtest.Text("1<<24 + 1"), programtest.Text("0")
 	p := programtest.Build(t, spec)
 	if got, want := trace(p, firstWave(p)), "load(data[rank:]) loads 16777217 elements, and a vector holds at most 16777216"; got != want {
 		t.Errorf("got %s, want %s", got, want)

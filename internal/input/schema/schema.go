@@ -63,10 +63,12 @@ func JSON() ([]byte, error) {
 	set, sweep := dotted(root)
 	root.Dialect, root.Title, root.Type = "https://json-schema.org/draft/2020-12/schema", "collsim scenario", types{"object"}
 	root.Patterns = map[string]*schema{"^x-": {Description: "Not read: a place for YAML anchors."}}
+	array := describe(reflect.TypeFor[compiled.Array](), "")
+	array.Type, array.Required = types{"object"}, []string{"count", "init"}
 	root.Defs = map[string]*schema{
 		"set":      set,
 		"sweep":    sweep,
-		"argument": {AnyOf: []*schema{text(), listOf(def("argument"))}},
+		"argument": {AnyOf: []*schema{text(), {Type: types{"null"}}, listOf(def("argument")), array}},
 	}
 	data, err := json.MarshalIndent(root, "", "  ")
 	return append(data, '\n'), err

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/diag"
@@ -25,13 +26,13 @@ func Devices() []gpu.Device {
 
 // Example returns a spec with some params, buffers and functions, in which one wave runs the code.
 func Example(code string) *program.Spec {
-	signed, half := num.I32, num.F16
+	signed, half := program.Type(num.I32), program.Type(num.F16)
 	return &program.Spec{
 		Params: []program.Param{{Name: "N", Value: Text("2")}, {Name: "ORDER", Value: Text("release")}, {Name: "OFF", Value: Text("false")}},
 		Buffers: []program.Buffer{
-			{Name: "data", At: Text("gpu0"), Count: Text("2*N"), Init: Text("i + 5")},
-			{Name: "minus", At: Text("each"), Type: &signed, Init: Text("-1 - rank")},
-			{Name: "half", At: Text("host"), Type: &half, Init: Text("0.1")},
+			{Name: "data", At: Text("gpu0"), Count: Text("2*N"), Init: Value("i + 5")},
+			{Name: "minus", At: Text("each"), Type: &signed, Init: Value("-1 - rank")},
+			{Name: "half", At: Text("host"), Type: &half, Init: Value("0.1")},
 		},
 		Functions: syntax.Text{Value: "func same(a int) int { return a }\nfunc count(a int) int { n += a; a++; return n + a }\n" +
 			"func post(order int) { store(data, 1, order) }\nfunc two() (int, int) { return 1, 2 }", Pos: diag.Pos{File: "t.yaml", Line: 50}},
@@ -68,3 +69,6 @@ func Rejects(t *testing.T, spec *program.Spec, wants ...string) {
 		}
 	}
 }
+
+// Value is Text for an init or a want.
+func Value(s string) compiled.Arg { return compiled.Arg{Text: Text(s)} }
