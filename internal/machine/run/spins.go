@@ -119,7 +119,7 @@ func (s *spins) Needed(f *machine.Flight, by *machine.Wave) {
 	switch {
 	case w == nil || len(w.held) == 0 && !w.asleep:
 		s.chooser.Needed(f)
-	case by != f.Instr.Wave || f.Followed():
+	case by != f.Instr.Wave: // what the sleeper has itself issued behind the flight sleeps too
 		s.wake(w)
 	}
 }
