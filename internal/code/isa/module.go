@@ -11,6 +11,9 @@ import (
 // Module is a listing, split into lines but not yet decoded.
 type Module struct {
 	Arch string
+	// More, if set, gives the listing of a function that was declared with .type but has no label. It is asked at most
+	// once for each, by any goroutine. The variables must all be in the first listing.
+	More func(function string) ([]byte, error)
 
 	file        string
 	lines       []line

@@ -102,7 +102,8 @@ type Op struct {
 	Observed []Observation
 	Text     string
 	// Site identifies the instruction within its Code, whatever the turn of a loop. Code.Source describes it.
-	Site int
+	Site  int
+	Chain Chain
 }
 
 // Span is a run of bytes.
@@ -158,4 +159,8 @@ type Source struct {
 	Instruction string
 	// Limit describes the limit of turns or time that a poll's loop has, if it has one.
 	Limit string
+	// Function is the one that holds a compiled instruction, unless that is the kernel.
+	Function string
+	// Callers lead to Pos, innermost first. SourceOf gives them all.
+	Callers []Caller
 }
