@@ -24,13 +24,13 @@ const (
 
 // Spec holds the keys of a kernel that has a file.
 type Spec struct {
-	File     syntax.Text   `key:"file"`
-	Entry    syntax.Text   `key:"entry"`
-	Threads  Extent        `key:"threads"`
-	Args     []Arg         `key:"args" most:"1024"`
-	Shared   syntax.Text   `key:"shared"`
-	Optimize syntax.Text   `key:"optimize"`
-	Flags    []syntax.Text `key:"flags" most:"256"`
+	File     syntax.Text `key:"file"`
+	Entry    syntax.Text `key:"entry"`
+	Threads  Extent      `key:"threads"`
+	Args     []Arg       `key:"args" most:"1024"`
+	Shared   syntax.Text `key:"shared"`
+	Optimize syntax.Text `key:"optimize"`
+	Build
 }
 
 // A Request asks for the listing of a kernel's file on one architecture.
@@ -42,6 +42,8 @@ type Request struct {
 	Optimize int
 	Defines  []string
 	Flags    []string
+	// Build has the keys that name files, which the loader finds.
+	Build Build
 }
 
 // A Loader returns a request's listing, and what messages call it.
@@ -161,7 +163,7 @@ func (b *Linker) module(spec *Spec, on *gpu.Arch) *isa.Module {
 			b.faults.Add(err)
 			return nil
 		}
-		request.Defines, request.Flags = b.defines, flags
+		request.Defines, request.Flags, request.Build = b.defines, flags, spec.Build
 	}
 	name, text, err := "", []byte(nil), errors.New("this program can read no files")
 	if b.loader != nil {

@@ -87,8 +87,8 @@ func (b *builder) misplaced(spec *Kernel) {
 			b.faults.Add(diag.Errorf(t.Pos, "%s", cause))
 		}
 	}
-	if len(spec.Flags) > 0 && !compiled.FormOf(b.spec.Loader, spec.File).Compiled() {
-		b.faults.Add(diag.Errorf(spec.Flags[0].Pos, "`flags` needs a `file` of .hip source"))
+	if key, pos := spec.FirstKey(); key != "" && !compiled.FormOf(b.spec.Loader, spec.File).Compiled() {
+		b.faults.Add(diag.Errorf(pos, "`%s` needs a `file` of .hip source", key))
 	}
 	if spec.File.Value != "" {
 		refuse(spec.Code, "a kernel has either `code` or a `file`, not both")

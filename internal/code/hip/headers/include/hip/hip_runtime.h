@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <hip/clock_functions.h>
 #include <hip/hip_vector_types.h>
+#include <hip/libc_functions.h>
 #include <hip/math_functions.h>
 
 #define __COORDINATES(name, X, Y, Z)                                  \
@@ -48,9 +49,6 @@ __DEV void __syncwarp() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 __DEV void __trap() { __builtin_trap(); }
-__DEV void abort() { __builtin_trap(); }
-__DEV void *memcpy(void *__to, const void *__from, size_t __n) { return __builtin_memcpy(__to, __from, __n); }
-__DEV void *memset(void *__to, int __byte, size_t __n) { return __builtin_memset(__to, __byte, __n); }
 template <class __T> __DEV __T __ldg(const __T *__p) { return *__p; }
 
 // Atomics are relaxed. The pointer alone decides the type.
