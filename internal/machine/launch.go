@@ -66,15 +66,18 @@ func (m *Machine) startKernel(stream int32) {
 	if m.observers != nil {
 		m.tell(Event{Kind: KernelStarts, Kernel: k})
 	}
-	for _, i := range d.CUs {
-		m.invalidate(&m.CUs[i], max(d.Acquire, gpu.Cluster))
-		m.Memory.Invalidate(m.CUs[i].Scalar)
+	runtime := m.Program.Kernels[k].Runtime
+	acquire, _ := m.Boundary(k)
+	for i := 0; !runtime.Judges() && i < len(d.CUs); i++ {
+		cu := &m.CUs[d.CUs[i]]
+		m.invalidate(cu, max(acquire, gpu.Cluster))
+		m.Memory.Invalidate(cu.Scalar)
 	}
 	cus := m.kernels[k].cus
 	if d.Crowded {
 		cus = d.CUs
 	}
-	for i := 0; m.Warm() && i < len(cus); i++ {
+	for i := 0; m.Warm() && runtime == nil && i < len(cus); i++ {
 		m.warmUp(&m.CUs[cus[i]])
 	}
 	for xcd := 0; d.Crowded && xcd < len(d.xcds); xcd++ {
@@ -150,13 +153,14 @@ func (m *Machine) endKernel(stream int32) {
 	if m.observers != nil {
 		m.tell(Event{Kind: KernelEnds, Kernel: k})
 	}
+	_, release := m.Boundary(k)
 	for _, i := range d.CUs {
 		cu := &m.CUs[i]
 		if len(d.Streams) == 1 { // the next start would empty both, and states that differ only there are one
 			m.Memory.Invalidate(cu.L1)
 			m.Memory.Invalidate(cu.Scalar)
 		}
-		if cu.ReachesL2(d.Release) {
+		if cu.ReachesL2(release) {
 			m.Memory.Writeback(cu.L2)
 		}
 	}
@@ -168,5 +172,19 @@ func (m *Machine) endKernel(stream int32) {
 		if wrong := kernel.Check(m.read(kernel.Output, d.L2s)); wrong != "" {
 			m.status, m.fault = engine.Failed, Fault{Text: wrong, Kernel: k, Read: kernel.Output}
 		}
+	} else if kernel.Runtime.Judges() {
+		m.judge(k, d.L2s, kernel.Runtime.Judge)
+	}
+}
+
+// judge fails the run if a check finds fault with memory, as it is under the dirty bytes of some L2s.
+func (m *Machine) judge(kernel int, l2s []memory.Cache, check func(read func(gpu.Span) []byte) string) {
+	var last gpu.Span
+	wrong := check(func(s gpu.Span) []byte {
+		last = s
+		return m.read(s, l2s)
+	})
+	if wrong != "" {
+		m.status, m.fault = engine.Failed, Fault{Text: wrong, Kernel: kernel, Read: last}
 	}
 }

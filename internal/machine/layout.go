@@ -72,6 +72,7 @@ type CacheOwner struct {
 // A seating is where the workgroups of a kernel go.
 type seating struct {
 	stream    int32
+	number    int       // of the user's kernels before it there
 	firstWave []int32   // the ID of each workgroup's, and one past the last
 	cus       []int32   // of each workgroup, unless the GPU is crowded
 	byXCD     [][]int32 // the workgroups of each XCD, if it is
@@ -141,6 +142,12 @@ func (l *Layout) findStreams() {
 				l.Devices[kernel.GPU].Streams = append(l.Devices[kernel.GPU].Streams, s)
 			}
 			index[[2]int{kernel.GPU, kernel.Stream}] = s
+		}
+		if before := l.Streams[s].Kernels; len(before) > 0 {
+			last := before[len(before)-1]
+			if l.kernels[k].number = l.kernels[last].number; l.Program.Kernels[last].Runtime == nil {
+				l.kernels[k].number++
+			}
 		}
 		l.kernels[k].stream, l.Streams[s].Kernels = s, append(l.Streams[s].Kernels, k)
 	}
@@ -247,6 +254,29 @@ func (l *Layout) Crowded() bool { return l.xcds > 0 }
 
 // StreamOf returns the stream that a kernel runs in.
 func (l *Layout) StreamOf(kernel int) int32 { return l.kernels[kernel].stream }
+
+// NumberOf counts the user's kernels that come before a kernel in its stream.
+func (l *Layout) NumberOf(kernel int) int { return l.kernels[kernel].number }
+
+// Boundary returns the scopes at which a kernel starts and ends.
+func (l *Layout) Boundary(kernel int) (acquire, release gpu.Scope) {
+	switch k := &l.Program.Kernels[kernel]; {
+	case k.Runtime.Fences():
+		return gpu.System, gpu.System
+	case k.Runtime.Judges():
+		return gpu.Wavefront, gpu.Wavefront
+	default:
+		return l.Devices[k.GPU].Acquire, l.Devices[k.GPU].Release
+	}
+}
+
+// RuntimeOf returns the work of the runtime that a wave does, or nil if it is the user's.
+func (l *Layout) RuntimeOf(w *Wave) *gpu.Runtime {
+	if w.Workgroup == nil {
+		return nil
+	}
+	return l.Program.Kernels[w.Workgroup.Kernel].Runtime
+}
 
 // StreamActor names a stream's steps.
 func (l *Layout) StreamActor(s int32) int32 { return l.Actors + s }

@@ -243,14 +243,7 @@ func (m *Machine) finish() {
 	if m.Program.Final == nil {
 		return
 	}
-	var last gpu.Span
-	read := func(s gpu.Span) []byte {
-		last = s
-		return m.read(s, nil)
-	}
-	if wrong := m.Program.Final(read, m.observed); wrong != "" {
-		m.status, m.fault = engine.Failed, Fault{Text: wrong, Kernel: -1, Read: last}
-	}
+	m.judge(-1, nil, func(read func(gpu.Span) []byte) string { return m.Program.Final(read, m.observed) })
 }
 
 // read returns bytes as their home has them, under the dirty bytes of some L2s.

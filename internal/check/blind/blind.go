@@ -69,6 +69,10 @@ func (w *Watcher) Observe(e *machine.Event) {
 		return
 	}
 	in := e.Instr
+	if g := in.Wave.Workgroup; g != nil && w.program.Kernels[g.Kernel].Runtime != nil {
+		w.inputs.note(w.program, in)
+		return
+	}
 	state := &w.waves[in.Wave.ID]
 	switch in.Op.Kind {
 	case gpu.Wait:
@@ -129,6 +133,9 @@ func checks(p *gpu.Program) bool {
 	return p.Final != nil || len(p.Observe) > 0 ||
 		slices.ContainsFunc(p.Threads, func(t gpu.Thread) bool { return asserts(t.Code) }) ||
 		slices.ContainsFunc(p.Kernels, func(k gpu.Kernel) bool {
+			if k.Runtime != nil {
+				return k.Runtime.Judges()
+			}
 			// The waves of a workgroup run one routine.
 			return k.Check != nil || slices.ContainsFunc(k.Blocks, func(b gpu.Block) bool { return len(b.Waves) > 0 && asserts(b.Waves[0].Code) })
 		})

@@ -85,5 +85,5 @@ func (s *inputs) warnings(p *gpu.Program) []string {
 		name += fmt.Sprintf(" and %d more", others)
 	}
 	return []string{fmt.Sprintf("%s: peers read %s, which no launch rewrites, so a missing exit barrier cannot show; "+
-		"add a kernel that overwrites the data afterwards, or set launches: 2 and write new data in each", first.at, name)}
+		"set launches: 2 and use launch in its init, as in init: 100 * launch + i, or add a kernel that overwrites it", first.at, name)}
 }

@@ -125,9 +125,10 @@ func (r *reducer) watchMove(mv *move) {
 		}
 		r.watch(t)
 	case machine.StartKernel:
+		acquire, _ := r.Boundary(r.KernelOn(mv.Of))
 		for d, i := r.deviceOf(mv.Of), 0; r.overlaps(mv.Of) && i < len(d.CUs); i++ {
 			cu := &r.CUs[d.CUs[i]]
-			r.watchInvalidate(cu, d.Acquire)
+			r.watchInvalidate(cu, acquire)
 			r.concerns[cu.L1] |= noFill
 			r.concerns[cu.Scalar] |= noFill
 		}
@@ -136,9 +137,9 @@ func (r *reducer) watchMove(mv *move) {
 			r.conflict(noMove) // the other streams may drop any line that it would fill
 		}
 	case machine.EndKernel:
-		d := r.deviceOf(mv.Of)
-		for _, cu := range d.CUs {
-			r.watchWriteback(&r.CUs[cu], d.Release)
+		_, release := r.Boundary(r.KernelOn(mv.Of))
+		for _, cu := range r.deviceOf(mv.Of).CUs {
+			r.watchWriteback(&r.CUs[cu], release)
 		}
 		r.EachLine(r.Program.Kernels[r.KernelOn(mv.Of)].Output, func(line memory.Line, offset, n, _ int) {
 			r.watch(plainTouch(line, memory.Range(offset, n), none))

@@ -305,8 +305,9 @@ func (r *reducer) lookAtStart(d *machine.Device, k int, cause int32) {
 	if r.Warm() && (r.writing || len(d.Streams) > 1) {
 		r.conflict(cause)
 	}
+	acquire, _ := r.Boundary(k)
 	for _, cu := range d.CUs {
-		r.foreseeInvalidate(&r.CUs[cu], max(d.Acquire, gpu.Cluster), cause)
+		r.foreseeInvalidate(&r.CUs[cu], max(acquire, gpu.Cluster), cause)
 		r.foreseeConcern(r.CUs[cu].Scalar, noInvalidate, cause)
 	}
 	for _, w := range r.wavesOf(k) {
@@ -315,8 +316,9 @@ func (r *reducer) lookAtStart(d *machine.Device, k int, cause int32) {
 }
 
 func (r *reducer) lookAtEnd(d *machine.Device, k int, cause int32) {
+	_, release := r.Boundary(k)
 	for _, cu := range d.CUs {
-		r.foreseeWriteback(&r.CUs[cu], d.Release, cause)
+		r.foreseeWriteback(&r.CUs[cu], release, cause)
 	}
 	r.EachLine(r.Program.Kernels[k].Output, func(line memory.Line, offset, n, _ int) {
 		t := plainTouch(line, memory.Range(offset, n), memory.Mask{})

@@ -73,6 +73,10 @@ func advise(i *Instance, need gpu.Scope, fence string, lds bool) (missing, fix s
 		"Wait first. In inline assembly, put the load and its wait in one statement."
 }
 
+// refillFix is for two unordered accesses of which one is a refill, which can wait for no flag.
+const refillFix = "A refill is ordered only with the kernels of its stream. Others must wait for that stream's next kernel before they " +
+	"touch the buffer (an entry barrier), and that kernel must wait for them before it ends (an exit barrier)."
+
 func inFlight(access, fence string, lds bool) (missing, fix string) {
 	switch {
 	case lds:

@@ -114,6 +114,9 @@ func (d *Detector) issue(w *wave, e *machine.Event) {
 			a.scope = gpu.System
 		}
 		d.submit(a, in)
+	case d.m.RuntimeOf(w.Wave) != nil: // a refill goes round the caches, but synchronises with nothing
+		a.scope = gpu.Wavefront
+		fallthrough
 	default:
 		w.waiting = append(w.waiting, waiting{a, in.Counter, int(in.Slot), int32(in.Pieces[0].Addr.Buffer())})
 	}

@@ -111,7 +111,7 @@ func (d *Detector) report(p *pair, lack Lack) {
 	names := trace.Names{Layout: d.m.Layout}
 	at := names.Address(p.line)
 	bytes := names.PlaceIn(at, p.bytes)
-	d.add(&i, p.need, d.m.Program.Buffers[at.Buffer()], describe(a, bytes), describe(b, bytes))
+	d.add(&i, p.need, d.m.Program.Buffers[at.Buffer()], d.describe(a, bytes), d.describe(b, bytes))
 }
 
 func (d *Detector) earlyUse(w *wave, e *machine.Event) {
@@ -131,8 +131,11 @@ func (d *Detector) earlyUse(w *wave, e *machine.Event) {
 	}
 }
 
-func describe(m *mark, bytes string) string {
+func (d *Detector) describe(m *mark, bytes string) string {
 	a, bits := m.by, ""
+	if refill := d.m.RuntimeOf(a.wave.Wave); refill != nil {
+		return fmt.Sprintf("refills %s for launch %d", bytes, refill.Launch)
+	}
 	if a.scope > gpu.Wavefront && a.request == nil && !a.wave.CU.Host() {
 		bits = fmt.Sprintf(" (%s scope)", a.scope)
 	}
@@ -168,5 +171,8 @@ func (d *Detector) add(i *Instance, need gpu.Scope, buffer gpu.Buffer, first, se
 		fence = " at " + cmp.Or(side(i.Fence, "").Source, "an unknown line")
 	}
 	r.Missing, r.Fix = advise(i, need, fence, buffer.LDS)
+	if r.Kind == Unordered && (d.m.RuntimeOf(i.First.Wave) != nil || d.m.RuntimeOf(i.Second.Wave) != nil) {
+		r.Fix = refillFix
+	}
 	d.found.races = Merge(d.found.races, r)
 }

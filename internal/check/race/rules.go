@@ -214,7 +214,7 @@ func (p *pair) sent(v *view) Lack {
 	a, cu := m.by, m.by.wave.CU
 	switch {
 	case a.request == nil && (m.is(dirties) && !m.is(pulled) || m.is(bypasses) && !p.bypassCounts(m)):
-		if v.knowsEnd(a.wave) && (cu.ReachesL2(p.m.Devices[cu.GPU].Release) || !m.is(dirties)) {
+		if v.knowsEnd(a.wave) && (cu.ReachesL2(p.m.Devices[cu.GPU].Release) || !m.is(dirties)) || v.knowsRelease(a.wave) {
 			return nothing
 		}
 		return p.writtenBack(v)
@@ -285,6 +285,9 @@ func (p *pair) fresh() Lack {
 	after := func(v *view) bool { return v.knows(p.first.by.moment) && p.visible(v) == nothing }
 	if start := &b.wave.kernel.start; after(start) {
 		inFirst, inSecond = false, inSecond && !cu.ReachesL2(p.m.Devices[cu.GPU].Acquire)
+	}
+	if copied := b.wave.kernel.acquired; inSecond && copied != nil && after(copied) {
+		inSecond = false
 	}
 	lack := NoInvalidate
 	drops := func(path gpu.Path) func(*access) bool {

@@ -1,6 +1,8 @@
 package race
 
 import (
+	"cmp"
+
 	"github.com/collsim/collsim/internal/machine"
 )
 
@@ -40,6 +42,11 @@ type kernel struct {
 	number uint32 // there, from 1
 	start  view
 	known  *clock // by its waves that have ended
+	// The runtime's copies have system scope. released is the number of the first after it, or 0, and acquired is the
+	// start of the last before it. unreleased leads back through the kernels that have had none.
+	released   uint32
+	acquired   *view
+	unreleased *kernel
 }
 
 // A moment is a point in a wave's instructions. Time 0 is never.
@@ -76,6 +83,11 @@ func (v *view) knowsEnd(w *wave) bool {
 	return w.kernel != nil && v.clock.get(w.kernel.stream) >= w.kernel.number
 }
 
+// knowsRelease reports whether the end of a copy that follows a wave's kernel comes before the view.
+func (v *view) knowsRelease(w *wave) bool {
+	return w.kernel != nil && w.kernel.released > 0 && v.clock.get(w.kernel.stream) >= w.kernel.released
+}
+
 // whole returns all that the view knows, as one clock.
 func (v *view) whole() *clock {
 	return v.clock.with(waveName(v.wave.Wave), v.time).with(v.wave.group.name, v.passed)
@@ -88,6 +100,14 @@ func (d *Detector) startKernel(index int) {
 	k := &kernel{index: index, stream: 2*uint32(d.m.Waves) + uint32(stream), number: uint32(ended + 1)}
 	if before != nil {
 		k.start.clock = before.known.with(before.stream, before.number)
+		k.acquired, k.unreleased = before.acquired, before
+	}
+	if d.m.Program.Kernels[index].Runtime.Fences() {
+		k.acquired = &k.start
+		for earlier := k; earlier != nil; {
+			next := earlier.unreleased
+			earlier.released, earlier.unreleased, earlier = cmp.Or(earlier.released, k.number), nil, next
+		}
 	}
 	k.known, d.streams[stream] = k.start.clock, k
 }

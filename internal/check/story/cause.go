@@ -20,6 +20,10 @@ func (t *teller) tellDecider(fault *trace.Fault) string {
 	landing := t.last(len(t.events), func(e *trace.Event) bool {
 		return writes(e) && e.Cache == memory.NoCache || e.Kind == trace.Clean && e.Line == fault.Line && e.Mask.Overlaps(fault.Mask)
 	})
+	// A check after a launch also sees what is dirty in its own GPU's L2s.
+	if own := t.last(len(t.events), func(e *trace.Event) bool { return writes(e) && e.GPU == fault.GPU }); fault.GPU >= 0 && own > landing {
+		landing = own
+	}
 	if landing < 0 {
 		return "Nothing wrote it"
 	}

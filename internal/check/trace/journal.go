@@ -88,11 +88,13 @@ func (l Names) cacheEvent(c memory.Cache, line memory.Line, mask memory.Mask, te
 
 func (j *Journal) boundary(e *machine.Event) {
 	m, verb := j.Machine, "starts"
+	if m.Program.Kernels[e.Kernel].Runtime != nil {
+		return
+	}
 	if e.Kind == machine.KernelEnds {
 		verb = "ends"
 	}
-	stream := m.StreamOf(e.Kernel)
-	number, _ := m.Progress(stream)
+	stream, number := m.StreamOf(e.Kernel), m.NumberOf(e.Kernel)
 	j.add(Event{
 		Kind: Boundary, Instr: Instr{Actor: m.StreamActor(stream)}, GPU: m.Streams[stream].GPU, Line: -1,
 		Who: j.names().Stream(stream), Text: fmt.Sprintf("%s kernel %d", verb, number),
@@ -257,7 +259,9 @@ func (l Names) Fault(f machine.Fault) Fault {
 	e := Event{Kind: Boundary, Who: "final", GPU: -1, Text: f.Text, Line: -1}
 	if f.Kernel >= 0 && f.Text != "" {
 		e.GPU = l.Program.Kernels[f.Kernel].GPU
-		e.Who = fmt.Sprint("gpu", e.GPU)
+		if e.Who = fmt.Sprint("gpu", e.GPU); l.Program.Kernels[f.Kernel].Runtime != nil {
+			e.Who = l.Stream(l.StreamOf(f.Kernel))
+		}
 	}
 	if line, mask, ok := wrongBytes(l.Layout, f); ok {
 		e.Line, e.Mask = line, mask

@@ -20,6 +20,9 @@ func (l Names) Wave(w *machine.Wave) string {
 	if w.Workgroup == nil {
 		return l.Program.Threads[w.Index].Name
 	}
+	if l.RuntimeOf(w) != nil {
+		return l.Stream(w.Workgroup.Stream) + ".refill"
+	}
 	return fmt.Sprintf("%s.wg%d.wave%d", l.Stream(w.Workgroup.Stream), w.Workgroup.Index, w.Index)
 }
 
@@ -178,6 +181,9 @@ func (l Names) Describe(in *machine.Instr) string {
 		return "issues a load of " + l.place(l.target(op)) + bits(op)
 	case gpu.Store:
 		s := l.target(op)
+		if refill := l.RuntimeOf(in.Wave); refill != nil {
+			return fmt.Sprintf("starts to refill %s with %s for launch %d", l.place(s), l.show(s.Addr, op.Data), refill.Launch)
+		}
 		return fmt.Sprintf("issues a store of %s to %s%s", l.show(s.Addr, op.Data[:s.Len]), l.place(s), bits(op))
 	case gpu.Atomic:
 		return "issues an atomic on " + l.place(l.target(op)) + bits(op)

@@ -70,11 +70,24 @@ func RunProgram(ctx context.Context, p *gpu.Program, node Node, record func(who 
 func (r *programRun) Offer(step machine.Step, turns int) {
 	b, d := r.newBooking(), r.machine.Demand(step)
 	b.step, b.end = step, r.now
-	if r.price(b, &d); b.phase == Transfer && d.Instr != nil && d.Activity == machine.Reading && (turns > 0 || d.Instr.Polls()) {
+	if r.isRuntime(step, &d) {
+		if b.start, b.took, b.phase = r.now.at, 0, Transfer; d.Instr != nil {
+			last := &r.issued[d.Instr.Wave.Actor]
+			last.seq = max(last.seq, d.Seq+1)
+		}
+	} else if r.price(b, &d); b.phase == Transfer && d.Instr != nil && d.Activity == machine.Reading && (turns > 0 || d.Instr.Polls()) {
 		b.phase = Waiting
 	}
 	b.end.spend(b.took, b.phase)
 	r.queue.Push(b.end.at, b)
+}
+
+// isRuntime reports whether a step is part of a refill or a check, which take no time.
+func (r *programRun) isRuntime(step machine.Step, d *machine.Demand) bool {
+	if d.Instr != nil {
+		return r.machine.RuntimeOf(d.Instr.Wave) != nil
+	}
+	return d.Activity == machine.Launching && r.machine.Program.Kernels[r.machine.KernelOn(step.Of)].Runtime != nil
 }
 
 func (r *programRun) newBooking() (b *booking) {

@@ -17,6 +17,7 @@ type buffer struct {
 	spec       *Buffer
 	holds      Type
 	homes      []gpu.Place
+	format     func(elem []byte) string
 	init, want *content // nil if absent or at fault
 }
 
@@ -61,6 +62,9 @@ func (b *builder) declare(spec *Buffer) *buffer {
 // measure compiles a buffer's init and want, which may decide its size.
 func (b *builder) measure(buf *buffer) {
 	spec := buf.spec
+	if t := spec.Tolerance; t != nil && (!spec.Want.Given() || buf.holds >= Pointer) {
+		b.faults.Add(diag.Errorf(t.Pos, "%s has a `tolerance`, but no `want` of numbers", buf.Name).WithHint("give it one, or remove `tolerance`"))
+	}
 	if buf.init = b.content(buf, spec.Init); buf.holds != Struct {
 		buf.want = b.content(buf, spec.Want)
 		b.fitLists(buf)
@@ -113,6 +117,7 @@ func (b *builder) allocate(buf *buffer) {
 	case Struct: // its fields have no names, so reports count its bytes
 		each.Elem, each.Format = 1, num.U8.Format
 	}
+	buf.format = each.Format
 	for _, home := range buf.homes {
 		each.Name, each.Home = buf.CopyName(int64(home.Index)), home
 		buf.Addrs = append(buf.Addrs, b.prog.Alloc(each))
@@ -140,8 +145,15 @@ func (b *builder) fill(buf *buffer) {
 	for i, addr := range buf.Addrs {
 		rank := int64(buf.homes[i].Index)
 		b.prog.Buffers[addr.Buffer()].Init = b.initial(buf.init, rank, 0)
-		if pattern := b.pattern(buf.want, rank, 0); pattern != nil {
-			b.wants = append(b.wants, wanted{buf, rank, addr, pattern})
+		if pattern := b.pattern(buf.want, rank, 0); pattern != nil && !buf.want.uses(expr.Launch) {
+			b.wants = append(b.wants, wanted{buf, rank, addr, pattern, atEnd})
 		}
+	}
+	switch spec := buf.spec; {
+	case buf.init.uses(expr.Launch) || buf.want.uses(expr.Launch):
+		b.changing = append(b.changing, buf)
+	case spec.Stream.Value != "" && b.faults.Len() == 0:
+		b.faults.Add(diag.Errorf(spec.Stream.Pos, "%s has a `stream`, but is neither refilled nor checked in each launch", buf.Name).
+			WithHint("use launch in its `init` or `want`, or remove `stream`"))
 	}
 }

@@ -22,6 +22,8 @@ type builder struct {
 	launches int64
 	kernels  []kernel
 	wants    []wanted
+	changing []*buffer // whose init or want reads launch
+	queues   []queue
 	each     []gpu.Place // every GPU
 	patterns map[contentKey][]byte
 	// What counts towards the limits.
@@ -42,9 +44,11 @@ func BuildWithWarnings(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*
 	}
 	b.prog.Assume = assume
 	for launch := range b.launches {
+		b.refill(launch)
 		for i := range b.kernels {
 			b.launch(&b.kernels[i], launch)
 		}
+		b.check(launch)
 		if err := b.faults.Err(); err != nil {
 			return nil, nil, err
 		}
@@ -95,6 +99,7 @@ func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {
 	b.compiler.CheckUnused()
 	if b.faults.Len() == 0 {
 		b.checkObserved()
+		b.findQueues(size)
 	}
 	b.final()
 	return b, b.faults.Err()

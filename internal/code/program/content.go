@@ -57,7 +57,7 @@ func (b *builder) formulas(buf *buffer, spec compiled.Arg) (all []*expr.Formula)
 				WithHint("write an expression in i or a plain list of numbers, or give the buffer type: struct"))
 			return nil
 		}
-		all = append(all, b.names.Formula(item.Text, expr.ContentVariables()[:expr.Launch]))
+		all = append(all, b.names.Formula(item.Text, expr.ContentVariables()))
 	}
 	if slices.Contains(all, nil) {
 		return nil
@@ -159,8 +159,17 @@ func (b *builder) pattern(c *content, rank, launch int64) []byte {
 		b.faults.Add(c.fault(at, launch, err))
 		return nil
 	}
-	// A short period is repeated, so that a want is still checked in long blocks.
-	data = repeated(data, min(buf.size(), max(blockBytes/int64(len(data)), 1)*int64(len(data))))
+	if launch > 0 {
+		if b.bytes += int64(len(data)); b.bytes > mostBytes {
+			b.faults.Stop(diag.Errorf(c.pos, "with what %s holds in each launch, the buffers hold more than %d GiB", buf.Name, mostBytes>>30).
+				WithHint("lower its count or launches, or let its values repeat, as in launch + i %% 1000"))
+			return nil
+		}
+	}
+	// A short period is repeated, so that a want is still checked in long blocks; but not once for each launch.
+	if !c.uses(expr.Launch) {
+		data = repeated(data, min(buf.size(), max(blockBytes/int64(len(data)), 1)*int64(len(data))))
+	}
 	b.patterns[key] = data
 	return data
 }
@@ -189,6 +198,16 @@ func (b *builder) initial(c *content, rank, launch int64) []byte {
 	whole := repeated(pattern, c.buffer.size())
 	b.patterns[c.key(rank, launch)] = whole
 	return whole
+}
+
+// window returns some bytes of what a pattern makes when it is repeated. The caller must not change them.
+func window(pattern []byte, offset, size int64) []byte {
+	n := int64(len(pattern))
+	if offset %= n; offset+size <= n {
+		return pattern[offset : offset+size : offset+size]
+	}
+	data := append(make([]byte, 0, size), pattern[offset:]...)
+	return append(data, repeated(pattern[:min(n, size)], size-(n-offset))...)
 }
 
 func repeated(pattern []byte, size int64) []byte {

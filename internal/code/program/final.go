@@ -1,7 +1,6 @@
 package program
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -11,38 +10,6 @@ import (
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
-
-// blockBytes is how much of a buffer is read at a time to check it.
-const blockBytes = 64 << 10
-
-// wanted is what one copy of a buffer must hold at the end.
-type wanted struct {
-	*buffer
-	rank    int64
-	addr    gpu.Addr
-	pattern []byte // repeated to the buffer's end
-}
-
-func (w *wanted) check(read func(gpu.Span) []byte) string {
-	elem := int64(w.Type.Size())
-	for offset, size := int64(0), w.Count*elem; offset < size; {
-		want := w.pattern[offset%int64(len(w.pattern)):]
-		want = want[:min(int64(len(want)), blockBytes, size-offset)]
-		got := read(gpu.Span{Addr: w.addr + gpu.Addr(offset), Len: len(want)})
-		if !bytes.Equal(got, want) {
-			for at := int64(0); at < int64(len(want)); at += elem {
-				// Different bytes may be the same number, as 0 and -0 are.
-				if have, want := got[at:][:elem], want[at:][:elem]; !bytes.Equal(have, want) && w.Decode(have) != w.Decode(want) {
-					read(gpu.Span{Addr: w.addr + gpu.Addr(offset+at), Len: int(elem)}) // the story follows the last bytes read
-					return fmt.Sprintf("%s ends as %s, but %s wants %s",
-						w.ElementName(w.rank, (offset+at)/elem), w.Type.Format(have), w.want.pos, w.Type.Format(want))
-				}
-			}
-		}
-		offset += int64(len(want))
-	}
-	return ""
-}
 
 // final gives the program its judge: the wants, and then the final condition.
 func (b *builder) final() {

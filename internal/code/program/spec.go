@@ -35,15 +35,25 @@ type Param struct {
 
 // Buffer is an allocation, or one on every GPU.
 type Buffer struct {
-	Name  string
-	Pos   diag.Pos     // of the name
-	At    syntax.Text  `key:"at" case:"any"`
-	Kind  gpu.Kind     `key:"kind"`
-	Type  *Type        `key:"type"` // nil is u32
-	Count syntax.Text  `key:"count"`
-	Init  compiled.Arg `key:"init"`
-	Want  compiled.Arg `key:"want"`
-	Racy  bool         `key:"racy"`
+	Name      string
+	Pos       diag.Pos     // of the name
+	At        syntax.Text  `key:"at" case:"any"`
+	Kind      gpu.Kind     `key:"kind"`
+	Type      *Type        `key:"type"` // nil is u32
+	Count     syntax.Text  `key:"count"`
+	Init      compiled.Arg `key:"init"`
+	Want      compiled.Arg `key:"want"`
+	Tolerance *Tolerance   `key:"tolerance"`
+	// Stream is the one that refills or checks it, if Init or Want reads launch.
+	Stream syntax.Text `key:"stream"`
+	Racy   bool        `key:"racy"`
+}
+
+// Tolerance lets an element differ from its want by Abs + Rel * |want|.
+type Tolerance struct {
+	Pos diag.Pos
+	Abs float64 `key:"abs" min:"0"`
+	Rel float64 `key:"rel" min:"0"`
 }
 
 // Type is that of a buffer's elements: a num.DType, or one of these.

@@ -83,6 +83,8 @@ type Kernel struct {
 	// of this GPU's L2s. It returns what is wrong, or "".
 	Output Span
 	Check  func(output []byte) string
+	// Runtime is set if this is no kernel of the user's, but work that the runtime does between those.
+	Runtime *Runtime
 }
 
 // Thread is a host thread with a NIC queue of its own.

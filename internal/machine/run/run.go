@@ -69,7 +69,13 @@ func StepLimit(l *machine.Layout) int {
 	if l.Program.Bounded {
 		return math.MaxInt
 	}
-	return min(least+perWave*int(l.Waves)+perLine*l.Lines(), most)
+	lines := l.Lines()
+	for i := range l.Program.Kernels {
+		if r := l.Program.Kernels[i].Runtime; r != nil {
+			lines += int(r.Fills / memory.LineSize)
+		}
+	}
+	return min(least+perWave*int(l.Waves)+perLine*lines, most)
 }
 
 type runner struct {

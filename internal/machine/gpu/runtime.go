@@ -1,0 +1,19 @@
+package gpu
+
+// Runtime is work in a stream that takes no time: a refill of a buffer, a fence beside one, or a check. As a kernel it
+// obeys the machine's rules, and every client sees it, with no rules of its own.
+type Runtime struct {
+	// Launch is the one that it comes before or, if it is a check, after.
+	Launch int64
+	// Fills is how many bytes its wave stores.
+	Fills int64
+	// Judge makes it a check, which reads only the kernel's Output, sees it as Check does, and changes no cache. All
+	// else releases and acquires at system scope. The story of a failure is that of the bytes that it read last.
+	Judge func(read func(Span) []byte) string
+}
+
+// Judges reports whether a kernel is a check by the runtime.
+func (r *Runtime) Judges() bool { return r != nil && r.Judge != nil }
+
+// Fences reports whether a kernel's boundaries have system scope, whatever is assumed.
+func (r *Runtime) Fences() bool { return r != nil && r.Judge == nil }
