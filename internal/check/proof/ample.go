@@ -151,7 +151,7 @@ func (r *reducer) invisible(mv *move) bool {
 		case gpu.Invalidate:
 			return cu.Host() || !r.facts.fills[cu.L2]
 		case gpu.Load, gpu.Store, gpu.Atomic:
-			return n.Wave.Alone || r.unnoticed(n)
+			return n.Wave.Alone || r.readsConstants(n) || r.unnoticed(n)
 		}
 		// Nothing follows a write-back or a marker, so issuing one early only frees it.
 		return n.Op.Kind == gpu.Barrier || n.Op.Kind == gpu.HDPFlush || n.Op.Kind == gpu.Writeback || len(n.pieces) == 0 || n.Marker()
@@ -159,6 +159,20 @@ func (r *reducer) invisible(mv *move) bool {
 		return !r.Warm() && !r.overlaps(mv.Of)
 	}
 	return false
+}
+
+// readsConstants reports whether a load can be issued and performed at once, of bytes that no other wave writes.
+func (r *reducer) readsConstants(n *node) bool {
+	if n.Op.Kind != gpu.Load || n.Op.Flags != nil || n.Wave.CU.ScopeOf(&n.Op) >= gpu.Agent ||
+		slices.ContainsFunc(n.pieces, func(p *piece) bool { return !p.lone }) {
+		return false
+	}
+	for f := range r.Flights() {
+		if earlier := r.nodeOf(f.Instr); earlier.Queue == n.Queue && r.ordered(n, earlier) {
+			return false
+		}
+	}
+	return true
 }
 
 // unnoticed reports whether no other wave of a CU can issue something that must follow an access, before it is issued.

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/collsim/collsim/internal/digest"
@@ -23,7 +24,8 @@ type automaton struct {
 	pieces  []*piece
 	facts   facts
 
-	byResults map[digest.Sum]*edge // the later edges of waits that have many
+	joinsPolls bool
+	byResults  map[digest.Sum]*edge // the later edges of waits that have many
 
 	// discoveries counts the entries, successors and edges that it has learned.
 	discoveries int
@@ -42,6 +44,8 @@ type node struct {
 	edges []*edge // of a wait that takes results
 	// polls says that it is a load of one piece, which is all that the next instruction waits for.
 	polls bool
+	// poll is the wide one whose further loads follow it.
+	poll widePoll
 
 	seen  sighting
 	gotBy uint32 // the look-ahead in which it could pass an HDP
@@ -77,7 +81,7 @@ func (a *automaton) nodeOf(in *machine.Instr) *node { return a.nodes[in.ID-1] }
 // First implements machine.Feed.
 func (a *automaton) First(w *machine.Wave) *machine.Instr {
 	if a.entries[w] == nil {
-		a.entries[w] = a.fetch(w, &machine.Fetcher{Code: gpu.Resume(w.Code, "")})
+		a.entries[w] = a.fetch(w, &machine.Fetcher{Code: gpu.Resume(w.Code, "")}, widePoll{})
 		a.discoveries++
 	}
 	return &a.entries[w].Instr
@@ -99,13 +103,10 @@ func (a *automaton) State(next *machine.Instr) string { return a.nodeOf(next).af
 
 // pass runs a node's code on to the next instruction.
 func (a *automaton) pass(n *node, results []machine.Result) *node {
-	f := &machine.Fetcher{Code: gpu.Resume(n.Wave.Code, n.after)}
-	for c, tags := range n.tags {
-		f.Tags[c] = slices.Clone(tags)
-	}
+	f := &machine.Fetcher{Code: gpu.Resume(n.Wave.Code, n.after), Tags: cloneTags(n.tags)}
 	f.Pass(&n.Instr, results)
 	a.discoveries++
-	return a.fetch(n.Wave, f)
+	return a.fetch(n.Wave, f, n.poll)
 }
 
 // successor returns the node after one that takes no results.
@@ -180,7 +181,7 @@ func (a *automaton) findLoop(e *edge, load, wait *node) {
 }
 
 // fetch returns the node that a wave's code comes to next.
-func (a *automaton) fetch(w *machine.Wave, f *machine.Fetcher) *node {
+func (a *automaton) fetch(w *machine.Wave, f *machine.Fetcher, poll widePoll) *node {
 	n := new(node)
 	a.rules.Fetch(f, w, &n.Instr)
 	if n.opSum = opDigest(&n.Op); n.Op.Kind > gpu.Spin {
@@ -193,9 +194,13 @@ func (a *automaton) fetch(w *machine.Wave, f *machine.Fetcher) *node {
 			key = key.Word(uint64(tag))
 		}
 	}
+	if poll.loads > 0 {
+		key = key.Bytes(fmt.Append(nil, poll))
+	}
 	if known := a.byState[key]; known != nil {
 		return known
 	}
+	a.join(n, poll)
 	a.nodes = append(a.nodes, n)
 	a.byState[key], n.ID = n, uint32(len(a.nodes))
 	a.addPieces(n)

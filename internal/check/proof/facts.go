@@ -22,15 +22,18 @@ type facts struct {
 
 // lineUse is who touches a line.
 type lineUse struct {
-	actor, cu        int32 // the first, plus one
-	actors, cus      bool  // there are others; a device or a scalar cache counts as another
+	stream           int32 // the first, plus one
+	streams          bool  // there are others, or their kernel boundaries leave caches as they are
 	written, far     bool  // far: from outside the GPU that holds it
 	viaHDP, neighbor bool  // neighbor: two waves of one CU touch it
 	cached           bool  // some access may use a cache
+	crossed          bool  // one CU writes a byte that another touches in the same epoch
+	checked          bool  // the check at the end of a kernel may overtake a wave that touches it
 }
 
-// direct reports whether caches can make no difference to a line: it is constant, or one CU keeps it to itself.
-func (u *lineUse) direct() bool { return !u.viaHDP && (!u.written || !u.cus && !u.far) }
+// direct reports whether caches can make no difference to a line: each of its bytes is constant, or one CU keeps it to
+// itself, from one kernel boundary to the next.
+func (u *lineUse) direct() bool { return !u.viaHDP && (!u.written || !u.crossed && !u.far) }
 
 func (f *facts) isDirect(line memory.Line) bool {
 	return f.elide && f.lines != nil && f.lines[line].direct()
@@ -57,67 +60,77 @@ func (s *System) Survey() {
 	f.discoveries, f.lines, f.fills = s.discoveries, make([]lineUse, s.Lines()), make([]bool, len(s.Caches))
 	s.work += int64(len(s.pieces)/4 + s.Lines()/16)
 	firstInCU := map[[2]int32]int32{}
-	for _, p := range s.pieces {
-		if !p.node.Accesses() {
-			continue
-		}
-		w := p.node.Wave
-		byDevice := p.node.OnDevice() || w.CU.Host()
-		use := &f.lines[p.path.Line]
-		use.note(w, &p.path, byDevice || p.node.Op.Path == gpu.Scalar)
-		use.written = use.written || p.writes()
-		use.far = use.far || byDevice || s.Program.Link(w.CU.GPU, s.Program.Buffers[p.Addr.Buffer()].Home) != gpu.Local
-		for i := range p.sources {
-			f.lines[p.sources[i].Line].note(w, &p.sources[i].Access, true)
-		}
-		for i := range p.sinks {
-			lds := &f.lines[p.sinks[i].Line]
-			lds.note(w, &p.sinks[i].Access, false)
-			lds.written, lds.actors, lds.neighbor = true, true, true // it is in no order even with its own wave's accesses
-		}
-		key := [2]int32{w.CU.Index, int32(p.path.Line)}
+	s.eachUse(func(u use) {
+		line := &f.lines[u.Line]
+		line.note(u, s.fencedStream(u.wave))
+		key := [2]int32{u.wave.CU.Index, int32(u.Line)}
 		if first, ok := firstInCU[key]; !ok {
-			firstInCU[key] = w.Actor
-		} else if first != w.Actor {
-			use.neighbor = true
+			firstInCU[key] = u.wave.Actor
+		} else if first != u.wave.Actor {
+			line.neighbor = true
 		}
-	}
-	s.noteOutputs()
+	})
+	owners := s.findOwners()
 	for _, p := range s.pieces {
 		if !p.node.Accesses() {
 			continue
 		}
-		use := &f.lines[p.path.Line]
 		p.Access, p.turnAt = f.accessFor(p), 0
-		p.lone = len(p.sinks) == 0 && f.isDirect(p.path.Line) && (!use.actors || !use.written)
+		p.lone = len(p.sinks) == 0 && f.isDirect(p.path.Line) && !owners.contested(p.node.Wave, &p.path)
 		if a := &p.Access; p.fills() {
 			f.fills[a.L1], f.fills[a.L2] = true, true
 		}
 	}
 }
 
-// noteOutputs counts the check at a kernel's end as a reader, for the waves of other streams, which it may overtake.
-// It sees the dirty bytes of its own GPU only.
-func (s *System) noteOutputs() {
-	for k := range s.Program.Kernels {
-		kernel := &s.Program.Kernels[k]
-		s.EachLine(kernel.Output, func(line memory.Line, _, _, _ int) {
-			if use := &s.facts.lines[line]; use.cu != 0 {
-				use.cus = use.cus || s.CUs[use.cu-1].GPU != kernel.GPU
-				use.actors = use.actors || s.overlaps(s.StreamOf(k))
-			}
+// A use is some bytes of a line that a wave's instruction touches.
+type use struct {
+	*memory.Access
+	wave        *machine.Wave
+	writes, far bool
+	// apart says that it is in no order even with its own wave's accesses, and astray that it passes their caches by too.
+	apart, astray bool
+}
+
+func (s *System) eachUse(f func(use)) {
+	for _, p := range s.pieces {
+		if !p.node.Accesses() {
+			continue
+		}
+		w := p.node.Wave
+		byDevice := p.node.OnDevice() || w.CU.Host()
+		astray := byDevice || p.node.Op.Path == gpu.Scalar
+		f(use{
+			Access: &p.path, wave: w, writes: p.writes(), apart: astray, astray: astray,
+			far: byDevice || s.Program.Link(w.CU.GPU, s.Program.Buffers[p.Addr.Buffer()].Home) != gpu.Local,
 		})
+		for i := range p.sources {
+			f(use{Access: &p.sources[i].Access, wave: w, far: true, apart: true, astray: true})
+		}
+		for i := range p.sinks {
+			f(use{Access: &p.sinks[i].Access, wave: w, writes: true, apart: true})
+		}
 	}
 }
 
-func (u *lineUse) note(w *machine.Wave, a *memory.Access, byDevice bool) {
-	if u.actor == 0 {
-		u.actor, u.cu = w.Actor+1, w.CU.Index+1
+// fencedStream returns a wave's stream plus one, if nothing is left in a cache from one of its kernels to the next that
+// the next could tell. Else it returns 0.
+func (s *System) fencedStream(w *machine.Wave) int32 {
+	if w.Workgroup == nil {
+		return 0
 	}
-	u.actors = u.actors || byDevice || u.actor != w.Actor+1
-	u.cus = u.cus || byDevice || u.cu != w.CU.Index+1
-	u.cached = u.cached || !a.Bypass || !a.MissL1
-	u.viaHDP = u.viaHDP || a.Via != memory.NoHDP
+	if d := s.deviceOf(w.Workgroup.Stream); !w.CU.ReachesL2(d.Acquire) || !w.CU.ReachesL2(d.Release) {
+		return 0
+	}
+	return w.Workgroup.Stream + 1
+}
+
+func (l *lineUse) note(u use, stream int32) {
+	l.streams = l.streams || stream == 0 || l.stream != 0 && l.stream != stream
+	l.stream, l.written, l.far = stream, l.written || u.writes, l.far || u.far
+	l.neighbor = l.neighbor || u.apart && u.writes && !u.astray
+	l.cached = l.cached || !u.Bypass || !u.MissL1
+	l.viaHDP = l.viaHDP || u.Via != memory.NoHDP
 }
 
 func (f *facts) accessFor(p *piece) memory.Access {

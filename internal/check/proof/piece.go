@@ -18,7 +18,7 @@ type piece struct {
 	data           *memory.Bytes // what it stores, or what a built-in poll expects
 	sources, sinks []machine.Source
 
-	lone    bool   // its line is constant, or nothing but its own wave uses it
+	lone    bool   // its bytes are constant, or nothing but its own wave uses them, in its epoch
 	settled uint32 // the look-ahead in which it has a result already
 	// turn is where a poll leads while its line has the version turnAt.
 	turn   *edge

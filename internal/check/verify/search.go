@@ -130,6 +130,7 @@ func (s *search) exhaust(limits engine.Limits) engine.Stop {
 		return engine.OutOfWork
 	}
 	sys, outcomes := proof.New(s.layout, s.machine), map[string][]int64{}
+	sys.JoinWidePolls()
 	s.teach(sys)
 	sys.SkipPrivateCaching(true)
 	out := engine.Exhaustive{
