@@ -1,6 +1,11 @@
 package isa
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
 
 // What the runtime writes for a launch: VirtualGPU::submitKernelInternal in ROCm/clr's rocvirtual.cpp.
 
@@ -9,6 +14,8 @@ const (
 	loadSlack = 64
 	// launchDimensions is what HIP says of every grid (hip_module.cpp).
 	launchDimensions = 3
+
+	gridBarrierArgument = "hidden_multigrid_sync_arg"
 )
 
 // fillArguments lays out the given and the hidden arguments. Offsets and remainders are 0 under HIP, and the
@@ -35,12 +42,26 @@ func (d *dispatch) hiddenArgument(kind string) uint64 {
 		return launchDimensions
 	case "hidden_dynamic_lds_size":
 		return uint64(d.SharedBytes)
+	case gridBarrierArgument:
+		return uint64(d.gridBarrier)
 	case "hidden_private_base":
 		return scratchBase >> 32
 	case "hidden_shared_base":
 		return ldsBase >> 32
 	}
 	return 0
+}
+
+// allocGridBarrier gives a kernel that may call grid_group::sync what a cooperative launch does: clr's MGSyncInfo.
+func (d *dispatch) allocGridBarrier(p *gpu.Program) {
+	const workgroups, size = 40, 48
+	for _, a := range d.meta.Args {
+		if a.Kind == gridBarrierArgument && d.gridBarrier == 0 {
+			info := make([]byte, size)
+			binary.LittleEndian.PutUint32(info[workgroups:], uint32(len(d.XCDs)))
+			d.gridBarrier = p.Alloc(gpu.Buffer{Name: fmt.Sprintf("gpu%d.grid_sync", d.GPU), Home: gpu.Place{Index: d.GPU}, Size: size, Init: info})
+		}
+	}
 }
 
 // fillPacket lays out hsa_kernel_dispatch_packet_t, of ROCm's hsa.h.

@@ -77,9 +77,12 @@ func eachAtomic(f func(name string, bytes int, a atomic)) {
 		"smin min_i#": {rmw: gpu.MinSigned}, "umin min_u#": {rmw: gpu.MinUnsigned},
 		"swap swap_b# wrxchg_b# storexchg_b#":     {rmw: gpu.Exchange},
 		"cmpswap cmpswap_b# cmpst_b# cmpstore_b#": {rmw: gpu.CompareSwap},
-		"sub sub_u#": custom(func(old, x uint64) uint64 { return old - x }),
-		"inc inc_u#": custom(func(old, x uint64) uint64 { return (old + 1) * bit(old < x) }),
-		"dec dec_u#": custom(func(old, x uint64) uint64 { return choose(old == 0 || old > x, x, old-1) }),
+		"sub sub_u#":   custom(func(old, x uint64) uint64 { return old - x }),
+		"rsub_u#":      custom(func(old, x uint64) uint64 { return x - old }),
+		"cond_sub_u#":  custom(func(old, x uint64) uint64 { return choose(old < x, old, old-x) }),
+		"sub_clamp_u#": custom(func(old, x uint64) uint64 { return old - min(old, x) }),
+		"inc inc_u#":   custom(func(old, x uint64) uint64 { return (old + 1) * bit(old < x) }),
+		"dec dec_u#":   custom(func(old, x uint64) uint64 { return choose(old == 0 || old > x, x, old-1) }),
 	} {
 		for name := range strings.FieldsSeq(names) {
 			wide := strings.Replace(name, "#", "64", 1)

@@ -24,6 +24,7 @@ type workspace struct {
 	result, held [2]lanes
 	addresses    [2][mostLanes]uint64 // by element
 	state        []byte
+	matrices     *matrixRoom // made when first needed
 }
 
 // A feed is a source that is read for all lanes at once.

@@ -9,6 +9,8 @@ import (
 // A resource is what four scalar registers say of a buffer.
 type resource struct {
 	base, bytes uint64
+	// stride is that of a gfx9 resource with no swizzle. With an index, bytes counts records.
+	stride uint64
 	// unbound says that its last word puts every vector access out of range.
 	unbound bool
 	unknown string // what is not modelled about it
@@ -26,6 +28,9 @@ func (w *wave) resource(reg int) (r resource) {
 	} else {
 		last := high >> 32
 		r.base, r.bytes, raw = low&lowBits(48), high&lowBits(32), low>>48 == 0 && last&addLaneID == 0
+		if w.gfx9 { // bit 62 swizzles only within the cache
+			r.stride, raw = low>>48&lowBits(14), low>>63 == 0 && last&addLaneID == 0
+		}
 		r.unbound = w.gfx9 && last&dataFormat == 0
 		// RDNA has a choice of range checks (OOB_SELECT in its ISA guides). With no stride the first passes nothing.
 		switch check := last >> checkShift & 3; {
@@ -45,8 +50,9 @@ func (w *wave) resource(reg int) (r resource) {
 	return r
 }
 
-// bufferAccess decodes data, offset, resource, scalar offset. Beyond the resource's size a load gives 0 and a store is
-// dropped. An access that only its last bytes or its scalar offset take beyond it is not guessed at.
+// bufferAccess decodes data, index and offset, resource, scalar offset. Beyond the resource's size a load gives 0 and a store is
+// dropped. An access that only its last bytes or its scalar offset take beyond it is not guessed at. With an index,
+// only that is checked (CDNA3 ISA guide, 9.1.5.1).
 func (d *decoder) bufferAccess(a access) {
 	d.cacheBits(&a)
 	if a.direct = a.kind == gpu.Load && d.mods.flag("lds"); a.direct && len(d.operands) == 3 {
@@ -61,22 +67,33 @@ func (d *decoder) bufferAccess(a access) {
 		a.data[1] = a.data[0]
 		a.data[1].reg += a.registers()
 	}
-	index, from, extra := d.use(ops[1], 1), d.use(ops[2], 4), d.use(ops[3], 1)
-	if d.mods.flag("offen") != index.vector() || from.kind != register || from.vector() || from.count != 4 {
-		d.refuse("it needs a resource in four scalar registers, and an offset with offen or neither")
+	record, index := d.bufferPlace(ops[1])
+	from, extra := d.use(ops[2], 4), d.use(ops[3], 1)
+	if from.kind != register || from.vector() || from.count != 4 {
+		d.refuse("it needs a resource in four scalar registers")
 	}
 	fixed := uint32(d.mods.number("offset", 0))
 	a.elements, d.usesResources = 1, true
 	a.address = func(w *wave, to []uint64, _ int) {
-		base := w.resource(from.reg).base + w.get(&extra, 0, 1)
+		r := w.resource(from.reg)
+		base := r.base + w.get(&extra, 0, 1)
 		for lane, i := range w.offsets(&index, len(to), &w.work.sources[0][0]) {
 			to[lane] = base + uint64(i+fixed)
+		}
+		if record.vector() {
+			for lane, n := range w.lanesOf(record.reg)[:len(to)] {
+				to[lane] += uint64(n) * r.stride
+			}
 		}
 	}
 	a.inRange = func(w *wave, mask uint64) (inside uint64, unknown string) {
 		r := w.resource(from.reg)
 		if r.unknown != "" || r.unbound {
 			return 0, r.unknown
+		}
+		if record.vector() {
+			eachLane(mask, func(lane int) { inside |= bit(w.get(&record, lane, 1) < r.bytes) << lane })
+			return inside, choose(r.stride == 0 && mask != 0, "a buffer resource with no stride is indexed", "")
 		}
 		offsets, beyond := w.offsets(&index, w.width, &w.work.sources[0][0]), w.get(&extra, 0, 1)+uint64(a.bytes)
 		eachLane(mask, func(lane int) {
@@ -93,4 +110,17 @@ func (d *decoder) bufferAccess(a access) {
 	} else {
 		d.install(&a)
 	}
+}
+
+// bufferPlace splits an access's vector registers into its record's index and its offset, either of which may be absent.
+func (d *decoder) bufferPlace(o operand) (record, offset operand) {
+	indexed, offsetted := d.gfx9 && d.mods.flag("idxen"), d.mods.flag("offen")
+	if d.use(o, int(1+bit(indexed && offsetted))); (indexed || offsetted) != o.vector() {
+		d.refuse("it needs a vector register with offen or idxen, or neither")
+	}
+	if indexed {
+		record = o
+		o.reg++
+	}
+	return record, choose(offsetted, o, operand{})
 }

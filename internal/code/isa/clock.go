@@ -1,36 +1,12 @@
 package isa
 
-import (
-	"strings"
-
-	"github.com/collsim/collsim/internal/code/flow"
-)
+import "github.com/collsim/collsim/internal/code/flow"
 
 // Each wave has one clock, which its readings advance. The opcodes are those that clang 22 makes of
 // __builtin_readcyclecounter and __builtin_readsteadycounter.
 
 func addClocks(table map[string]opcode) {
 	define(table, "s_memtime s_memrealtime s_get_shader_cycles_u64", func(d *decoder) { d.readClock(2, 0) })
-	for name, count := range map[string]int{"s_sendmsg_rtn_b32": 1, "s_sendmsg_rtn_b64": 2} {
-		table[name] = func(d *decoder) {
-			if !d.mods.flag("sendmsg(MSG_RTN_GET_REALTIME)") {
-				d.refuse("a message")
-			}
-			d.readClock(count, 0)
-		}
-	}
-}
-
-// getCycles decodes an s_getreg_b32, if it is of a half of the clock.
-func (d *decoder) getCycles() bool {
-	for key := range d.mods {
-		if shift, ok := map[string]int{"hwreg(HW_REG_SHADER_CYCLES_LO)": 0, "hwreg(HW_REG_SHADER_CYCLES_HI)": 32}[strings.Replace(key, "WAVE_", "", 1)]; ok {
-			delete(d.mods, key)
-			d.readClock(1, shift)
-			return true
-		}
-	}
-	return false
 }
 
 func (d *decoder) readClock(count, shift int) {

@@ -10,24 +10,8 @@ func addControl(table map[string]opcode) {
 	// Hints, hazards, and waits for what is never outstanding here.
 	define(table, `s_nop v_nop s_sleep s_clause s_delay_alu s_setprio s_wait_alu s_wait_xcnt s_wait_expcnt s_code_end
 		s_wait_samplecnt s_wait_bvhcnt s_waitcnt_depctr s_wakeup s_icache_inv s_inst_prefetch s_prefetch_inst_pc_rel`, func(d *decoder) { clear(d.mods) })
-	define(table, "s_set_vgpr_msb", func(d *decoder) {
-		if d.want(1)[0].value != 0 {
-			d.refuse("registers above v255")
-		}
-	})
-	define(table, "s_getreg_b32", func(d *decoder) {
-		if d.getMode() || d.getCycles() {
-			return
-		}
-		if len(d.words) != 2 || !strings.Contains(d.words[1], "IB_STS2") && !strings.Contains(d.words[1], "SHADER_CYCLES") {
-			d.refuse("a hardware register")
-		}
-		clear(d.mods)
-		d.zero(1)
-	})
 	define(table, "s_getpc_b64 s_get_pc_i64", func(d *decoder) { d.zero(2) }) // code lies at address 0
 	addClocks(table)
-	define(table, "s_sendmsg", func(d *decoder) { d.mods.flag("sendmsg(MSG_DEALLOC_VGPRS)") })
 	define(table, "s_swappc_b64 s_setpc_b64 s_swap_pc_i64 s_set_pc_i64 s_call_b64", func(d *decoder) {
 		d.refuse("a call, which __forceinline__ avoids")
 	})
@@ -38,7 +22,7 @@ func addControl(table map[string]opcode) {
 	})
 	define(table, "s_barrier", func(d *decoder) { d.emit(gpu.Op{Kind: gpu.Barrier}) })
 	define(table, "s_barrier_signal s_barrier_wait", splitBarrier)
-	define(table, `s_waitcnt s_wait_loadcnt s_wait_storecnt s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_wait_dscnt`, wait)
+	define(table, `s_waitcnt s_wait_idle s_wait_loadcnt s_wait_storecnt s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_wait_dscnt`, wait)
 	addBranches(table)
 }
 

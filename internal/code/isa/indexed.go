@@ -51,7 +51,7 @@ func (d *decoder) indexedMove(relative, count int) {
 	}
 	low, high := max(base.reg-reach, 0), min(base.reg+reach, vcc)
 	if base.vector() {
-		low, high = max(low, firstVGPR), min(base.reg+reach, firstAGPR)
+		low, high = max(low, firstVGPR), min(base.reg+reach, choose(d.gfx9, firstAGPR, allRegisters))
 	}
 	if d.in.uses.add(m0); relative == 0 {
 		d.in.kills = registerSet{}

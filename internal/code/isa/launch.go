@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
@@ -25,15 +26,21 @@ type dispatch struct {
 	*Kernel
 	Launch
 	arguments, packet []byte
+	gridBarrier       gpu.Addr
 	first             firstRegisters
 	addresses         []uint64 // of the variables
 	farBuffers        bool     // some buffer's address is too long for a buffer resource's 48 bits
+
+	// turns has each workgroup's number among those of its XCD, once a wave has asked where it runs.
+	turns     []int32
+	turnsOnce sync.Once
 }
 
 // Launch allocates the kernel's LDS and variables, and returns its waves.
 func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 	d := &dispatch{Kernel: k, Launch: l}
 	d.Block, d.Grid = cmp.Or(l.Block, Shape{l.Threads, 1, 1}), cmp.Or(l.Grid, Shape{len(l.XCDs), 1, 1})
+	d.allocGridBarrier(p)
 	d.fillArguments()
 	d.fillPacket()
 	d.findFirstRegisters()

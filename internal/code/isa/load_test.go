@@ -20,10 +20,10 @@ func load(listing, entry string) (*isa.Kernel, error) {
 
 func TestEveryRefusalIsInOneMessage(t *testing.T) {
 	faults := []struct{ instruction, cause string }{
-		{"v_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v1, a[0:3]", "unknown opcode"},
+		{"v_mfma_f32_32x32x2_f32 a[0:15], v0, v1, 0 cbsz:1", "a broadcast that the instruction does not define"},
 		{"v_imagined_b32 v0, v1", "unknown opcode"},
 		{"global_load_dword v0, v[0:1], off sc7", "unknown operand or modifier sc7"},
-		{"buffer_load_dword v0, v1, s[0:3], 0 idxen", "unknown operand or modifier idxen"},
+		{"buffer_load_dword v0, v1, s[0:3], 0 offen tfe", "unknown operand or modifier tfe"},
 		{"ds_swizzle_b32 v0, v1 offset:swizzle(FFT,1)", "unknown operand or modifier offset"},
 		{"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 12, 2), 3", "a bit of MODE other than"},
 		{"s_setreg_imm32_b32 hwreg(HW_REG_TRAPSTS, 0, 1), 1", "a hardware register other than MODE"},

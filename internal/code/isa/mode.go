@@ -1,10 +1,6 @@
 package isa
 
-import (
-	"strings"
-
-	"github.com/collsim/collsim/internal/machine/gpu"
-)
+import "github.com/collsim/collsim/internal/machine/gpu"
 
 // A mode is a wave's MODE register (CDNA4 ISA guide, 3.5). It is kept among the scalar registers, so a state has it
 // wherever it may still be read.
@@ -95,37 +91,6 @@ func (d *decoder) watch(bits mode) mode {
 func addModes(table map[string]opcode) {
 	table["s_round_mode"] = func(d *decoder) { d.setMode(selector{0, 4}, d.want(1)[0]) }
 	table["s_denorm_mode"] = func(d *decoder) { d.setMode(selector{4, 4}, d.want(1)[0]) }
-	define(table, "s_setreg_b32 s_setreg_imm32_b32", func(d *decoder) {
-		field, isMode := d.modeField(0)
-		if clear(d.mods); !isMode {
-			d.refuse("a hardware register other than MODE")
-			return
-		}
-		value, _ := parseOperand(d.words[1])
-		d.setMode(field, value)
-	})
-}
-
-// modeField reads one of two words as some bits of MODE: hwreg(NAME), hwreg(NAME, offset, width), or their encoding.
-func (d *decoder) modeField(word int) (field selector, isMode bool) {
-	if len(d.words) != 2 {
-		return field, false
-	}
-	if n, ok := parseInteger(d.words[word]); ok {
-		return selector{uint8(n >> 6 & 31), uint8(n>>11&31) + 1}, n&63 == 1
-	}
-	inner, ok := unwrap(d.words[word], "hwreg(", ")")
-	parts := fields(inner)
-	if len(parts) == 1 {
-		parts = append(parts, "0", "32")
-	}
-	if !ok || len(parts) != 3 {
-		return field, false
-	}
-	offset, hasOffset := parseInteger(parts[1])
-	width, _ := parseInteger(parts[2])
-	name := strings.Replace(parts[0], "WAVE_", "", 1)
-	return selector{uint8(offset), uint8(width)}, (name == "HW_REG_MODE" || name == "1") && hasOffset && offset < 32 && width-1 < 32
 }
 
 func (d *decoder) setMode(field selector, value operand) {
@@ -147,17 +112,4 @@ func (d *decoder) setMode(field selector, value operand) {
 			return w.mode()&others != 0 && issue(op, &gpu.Op{Kind: gpu.Diverge, Text: "the wave sets " + unknown + ", which is not modelled"})
 		}
 	}
-}
-
-// getMode decodes an s_getreg_b32, if it is of MODE.
-func (d *decoder) getMode() bool {
-	field, isMode := d.modeField(1)
-	if isMode {
-		clear(d.mods)
-		to, _ := parseOperand(d.words[0])
-		dst := d.set(to, 1)
-		d.in.uses.add(modeRegister)
-		d.in.compute = func(w *wave) { w.put(&dst, 0, 1, field.extract(uint64(w.mode()), false)) }
-	}
-	return isMode
 }

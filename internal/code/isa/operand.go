@@ -21,9 +21,10 @@ const (
 	scalars = 134
 
 	vgprs        = 256
+	bankedVGPRs  = 1024 // see banks.go
 	firstVGPR    = scalars
 	firstAGPR    = firstVGPR + vgprs
-	allRegisters = firstAGPR + vgprs
+	allRegisters = firstVGPR + bankedVGPRs
 )
 
 type operandKind uint8
@@ -76,7 +77,7 @@ func numberedRegister(text string) (reg, count int, ok bool) {
 	for _, file := range []struct {
 		prefix       string
 		first, count int
-	}{{"ttmp", firstTTMP, 16}, {"s", 0, vcc}, {"v", firstVGPR, vgprs}, {"a", firstAGPR, vgprs}} {
+	}{{"ttmp", firstTTMP, 16}, {"s", 0, vcc}, {"v", firstVGPR, bankedVGPRs}, {"a", firstAGPR, vgprs}} {
 		numbers, found := strings.CutPrefix(text, file.prefix)
 		if !found {
 			continue

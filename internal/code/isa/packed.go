@@ -1,12 +1,8 @@
 package isa
 
 import (
-	"math"
 	"math/bits"
 	"strings"
-
-	"github.com/collsim/collsim/internal/machine/gpu"
-	"github.com/collsim/collsim/internal/num"
 )
 
 // Instructions that work on the halves or bytes of a register.
@@ -114,34 +110,25 @@ func (d *decoder) mixed(narrow, result valueType, offset uint8) {
 // addFP8 adds the conversions of E4M3 (fp8) and E5M2 (bf8). They saturate only if the mode says so, and then an
 // infinity too (CDNA3 ISA guide, 7.2).
 func addFP8(table map[string]opcode) {
-	for name, plain := range map[string]num.DType{"fp8": num.FP8E4M3, "bf8": num.FP8E5M2} {
-		typeOn := func(d *decoder) num.DType { return plain.In(choose(gpu.ChipOf(d.arch).FNUZ, num.FNUZ, num.OCP)) }
+	for _, name := range []string{"fp8", "bf8"} {
 		for _, wide := range []valueType{f16, f32} {
 			table[wide.spell("v_cvt_#_"+name)] = func(d *decoder) {
-				t, shift := typeOn(d), 8*d.mods.number("byte_sel", 0)&24
-				d.vectorOp(of(func(a, _, _ uint64) uint64 { return wide.fromFloat(decode(t, a>>shift)) }, wide, u32), false)
+				t, shift := d.element(name), 8*d.mods.number("byte_sel", 0)&24
+				d.vectorOp(of(func(a, _, _ uint64) uint64 { return wide.fromFloat(t.value(a >> shift)) }, wide, u32), false)
 			}
 			table[wide.spell("v_cvt_pk_#_"+name)] = func(d *decoder) {
-				t := typeOn(d)
+				t := d.element(name)
 				d.vectorOp(of(func(a, _, _ uint64) uint64 {
-					return wide.fromFloat(decode(t, a)) | wide.fromFloat(decode(t, a>>8))<<wide.bits()
+					return wide.fromFloat(t.value(a)) | wide.fromFloat(t.value(a>>8))<<wide.bits()
 				}, choose(wide == f32, u64, u32), u32), false)
 			}
 		}
 		table["v_cvt_pk_"+name+"_f32"] = func(d *decoder) {
-			t := typeOn(d)
+			t := d.element(name)
 			if high := d.mods.list("op_sel", 0); len(d.operands) > 0 && d.operands[0].sel.bits == 0 {
 				d.operands[0].sel = selector{uint8(16 * high[2]), 16}
 			}
-			narrow := func(m mode, x uint64) uint64 {
-				var b [1]byte
-				if value := f32.float(x); m&saturatesF16 != 0 {
-					t.EncodeSaturating(b[:], min(max(value, -math.MaxFloat32), math.MaxFloat32))
-				} else {
-					t.Encode(b[:], value)
-				}
-				return uint64(b[0])
-			}
+			narrow := func(m mode, x uint64) uint64 { return t.round(f32.float(x), m&saturatesF16 != 0) }
 			both := func(m mode, a, b, _ uint64) uint64 { return narrow(m, a) | narrow(m, b)<<8 }
 			f := of(func(a, b, _ uint64) uint64 { return both(usualMode, a, b, 0) }, u16, f32, f32)
 			f.modal = modal{saturatesF16, both}

@@ -99,6 +99,8 @@ func (d *decoder) scalarAddress(a *access, base, index operand) {
 		switch r, at := w.resource(base.reg), within(w); {
 		case r.unknown != "":
 			return 0, r.unknown
+		case r.stride != 0:
+			return 0, "a scalar access has a buffer resource with a stride"
 		case at >= r.bytes:
 			return 0, ""
 		case at+uint64(a.bytes) > r.bytes:

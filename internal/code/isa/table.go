@@ -19,7 +19,10 @@ var instructionSet = sync.OnceValue(func() *table { return &table{opcodes(), loo
 func opcodes() map[string]opcode {
 	const about = 4500
 	all := make(map[string]opcode, about)
-	for _, add := range []func(map[string]opcode){addControl, addModes, addMemory, addScalar, addVector, addCompares, addPacked, addDots, addLanes, addIndexed, addPreloadHeader} {
+	for _, add := range []func(map[string]opcode){
+		addControl, addModes, addMemory, addScalar, addVector, addCompares, addPacked, addDots, addLanes, addIndexed,
+		addPreloadHeader, addHardware, addMatrices, addTranspositions, addScaledConversions, addRare, addBanks,
+	} {
 		add(all)
 	}
 	return all

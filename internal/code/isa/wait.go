@@ -10,6 +10,9 @@ import (
 // counts returns what a wait lets stay on the counters of loads, stores, and LDS and scalar accesses.
 func (d *decoder) counts() (loads, stores, lds, scalar uint64) {
 	loads, stores, lds, scalar = gpu.AnyCount, gpu.AnyCount, gpu.AnyCount, gpu.AnyCount
+	if d.name == "s_wait_idle" {
+		return 0, 0, 0, 0
+	}
 	if d.name == "s_waitcnt" && len(d.operands) == 0 {
 		for _, word := range d.words {
 			counter, count, _ := strings.Cut(strings.TrimSuffix(word, ")"), "(")
