@@ -38,6 +38,8 @@ type Request struct {
 	// File has its {arch} replaced.
 	File syntax.Text
 	Arch string
+	// Entry is the kernel that is wanted. A listing may have others too.
+	Entry syntax.Text
 	// Optimize, Defines and Flags are for HIP source.
 	Optimize int
 	Defines  []string
@@ -46,10 +48,18 @@ type Request struct {
 	Build Build
 }
 
-// A Loader returns a request's listing, and what messages call it.
+// A Listing is assembly as `clang -S` writes it.
+type Listing struct {
+	Name string // as messages call it
+	Text []byte
+	// More, if set, gives the functions that Text only declares. Text then has the request's entry.
+	More func(function string) ([]byte, error)
+}
+
+// A Loader reads kernels' files.
 type Loader interface {
 	Form(file syntax.Text) object.Form
-	Listing(Request) (name string, text []byte, err error)
+	Listing(Request) (Listing, error)
 }
 
 // FormOf tells what a kernel's file holds. loader may be nil.
@@ -109,15 +119,18 @@ func (b *Linker) Load(spec *Spec, pos diag.Pos, archs []*gpu.Arch) *Kernel {
 
 // entry returns nil after a fault.
 func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
-	module := b.module(spec, arch)
+	name := spec.Entry
+	if name.Value == "" {
+		name.Pos = c.pos
+	}
+	module := b.module(spec, name, arch)
 	if module == nil {
 		return nil
 	}
-	at := spec.Entry.Pos
-	if spec.Entry.Value == "" {
-		at = c.pos
+	if module.More != nil {
+		name.Value, _ = object.CutOrdinal(name.Value)
 	}
-	entry, err := module.Kernel(spec.Entry.Value, at)
+	entry, err := module.Kernel(name.Value, name.Pos)
 	if err != nil {
 		b.faults.Add(err)
 		return nil
@@ -146,14 +159,14 @@ func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
 }
 
 // module returns nil after a fault.
-func (b *Linker) module(spec *Spec, on *gpu.Arch) *isa.Module {
+func (b *Linker) module(spec *Spec, entry syntax.Text, on *gpu.Arch) *isa.Module {
 	arch := on.Name
 	if !gpu.ChipOf(on).Interpreted {
 		b.faults.Add(diag.Errorf(spec.File.Pos, "compiled kernels cannot run on %s", arch).
 			WithHint("they run on %s; kernel text runs on every chip", strings.Join(gpu.Interpreted(), ", ")))
 		return nil
 	}
-	request := Request{File: syntax.Text{Value: strings.ReplaceAll(spec.File.Value, "{arch}", arch), Pos: spec.File.Pos}, Arch: arch}
+	request := Request{File: syntax.Text{Value: strings.ReplaceAll(spec.File.Value, "{arch}", arch), Pos: spec.File.Pos}, Arch: arch, Entry: entry}
 	if FormOf(b.loader, request.File).Compiled() {
 		if request.Optimize = 2; spec.Optimize.Value != "" {
 			request.Optimize = int(b.names.Count(spec.Optimize, "optimize", 1, 3))
@@ -165,21 +178,22 @@ func (b *Linker) module(spec *Spec, on *gpu.Arch) *isa.Module {
 		}
 		request.Defines, request.Flags, request.Build = b.defines, flags, spec.Build
 	}
-	name, text, err := "", []byte(nil), errors.New("this program can read no files")
+	listing, err := Listing{}, errors.New("this program can read no files")
 	if b.loader != nil {
-		name, text, err = b.loader.Listing(request)
+		listing, err = b.loader.Listing(request)
 	}
 	var module *isa.Module
 	if err == nil {
-		module, err = isa.Parse(name, text)
+		module, err = isa.Parse(listing.Name, listing.Text)
 	}
 	switch {
 	case err != nil:
 		b.faults.Add(err)
-	case module.Arch != arch:
-		b.faults.Add(diag.Errorf(spec.File.Pos, "%s is a listing for %s, but the GPU is %s", name, module.Arch, arch).
+	case !object.Target(module.Arch).RunsOn(arch):
+		b.faults.Add(diag.Errorf(spec.File.Pos, "%s is a listing for %s, but the GPU is %s", listing.Name, module.Arch, arch).
 			WithHint("compile one for each chip, and write {arch} in the path"))
 	default:
+		module.Arch, module.More = arch, listing.More
 		return module
 	}
 	return nil

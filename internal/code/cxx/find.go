@@ -28,6 +28,11 @@ func Find(entry string, symbols []string, file string, at diag.Pos) (string, err
 	return "", diag.Errorf(at, "%s has %d kernels that could be meant", file, len(found)).WithHint("set entry to one of %s", choices(Distinct(found)))
 }
 
+// Has reports whether an entry could mean any of some symbols.
+func Has(entry string, symbols []string) bool {
+	return slices.Contains(symbols, entry) || len(matches(entry, symbols)) > 0
+}
+
 func unknown(entry string, symbols []string, at diag.Pos) error {
 	base, _, _ := strings.Cut(strings.ReplaceAll(entry, "(", "<"), "<")
 	if kin := matches(base, symbols); len(kin) > 0 {
@@ -67,6 +72,10 @@ func matches(entry string, symbols []string) []string {
 	}
 	var exact, loose []string
 	for _, s := range symbols {
+		// Spelling is slow, and a library has many thousands of kernels.
+		if first := want[0]; isWord(first) && first != "std" && strings.HasPrefix(entry, first) && !strings.Contains(s, first) {
+			continue
+		}
 		if Name(s) == s && strings.HasPrefix(s, "_Z") { // it cannot be demangled
 			if strings.Contains(s, strconv.Itoa(len(entry))+entry) {
 				loose = append(loose, s)

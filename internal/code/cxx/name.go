@@ -2,6 +2,7 @@
 package cxx
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -80,3 +81,12 @@ func Distinct(symbols []string) []string {
 	}
 	return names
 }
+
+// IsShared reports whether a name means one function in all files of a program: it is C++'s, and neither static nor in
+// an anonymous namespace.
+func IsShared(symbol string) bool {
+	return strings.HasPrefix(symbol, "_Z") && !strings.Contains(symbol, "_GLOBAL__N_") && !static.MatchString(symbol)
+}
+
+// static finds the L that precedes the name of a function with internal linkage, and the $_0 of a local lambda.
+var static = regexp.MustCompile(`^_Z(N\w*?)?L\d|\$_\d`)

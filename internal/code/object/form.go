@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/collsim/collsim/internal/diag"
 )
 
 // Form is what a kernel's file holds.
@@ -44,9 +46,6 @@ var (
 	irStatement     = regexp.MustCompile(`^(; ModuleID = |source_filename = "|target (triple|datalayout) = "|define [^@]*@[^(]+\()`)
 )
 
-// IsText reports whether files of a form are text.
-func (f Form) IsText() bool { return f < Bitcode }
-
 // Compiled reports whether files of a form go through the compiler.
 func (f Form) Compiled() bool { return f == Source || f == IR || f == Bitcode }
 
@@ -74,6 +73,12 @@ func hasMagic(data []byte, magics ...string) bool {
 		}
 	}
 	return false
+}
+
+// Unknown is the fault of a file whose form is Foreign.
+func Unknown(name string) error {
+	return diag.Errorf(diag.Pos{File: name}, "this file is of no form that holds a kernel").
+		WithHint("give HIP source, LLVM IR or bitcode, a listing, a code object, a bundle, or an ELF object, archive, library or executable")
 }
 
 // FormOf tells a file's form. Text must be in UTF-8. The name counts only for text that shows no sign of any form.

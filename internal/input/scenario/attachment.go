@@ -32,6 +32,8 @@ type attachments struct {
 	mu      sync.Mutex
 	files   []Attachment
 	getters map[attachmentID]func() (Attachment, error)
+	// lifted has the *object.Code from which an attachment was made, by its id.
+	lifted sync.Map
 	// sealed forbids the disk and the compiler: the files are all that there is.
 	sealed bool
 }
