@@ -141,14 +141,16 @@ func completeSetting(_ *cobra.Command, args []string, typed string) ([]string, c
 		}
 		return withPrefix(typed, words), cobra.ShellCompDirectiveNoFileComp
 	}
-	keys, _ := schema.Keys()
+	var params, buffers []string
+	if file := typedScenario(args); file != nil {
+		params, buffers = file.ParamNames(), file.BufferNames()
+	}
+	keys, _ := schema.Keys(buffers...)
 	for _, key := range keys {
 		words = append(words, cobra.CompletionWithDesc(key.Name+"=", key.Description))
 	}
-	if file := typedScenario(args); file != nil {
-		for _, name := range file.ParamNames() {
-			words = append(words, "params."+name+"=")
-		}
+	for _, name := range params {
+		words = append(words, "params."+name+"=")
 	}
 	return withPrefix(typed, words), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }
@@ -160,7 +162,8 @@ func completeValuesOf(key string) cobra.CompletionFunc {
 }
 
 func valuesOf(name string) []string {
-	keys, _ := schema.Keys()
+	buffer, _, _ := strings.Cut(strings.TrimPrefix(name, "buffers."), ".")
+	keys, _ := schema.Keys(buffer)
 	if i := slices.IndexFunc(keys, func(key schema.Key) bool { return key.Name == name }); i >= 0 {
 		return keys[i].Values
 	}

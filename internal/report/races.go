@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/check/race"
-	"github.com/collsim/collsim/internal/check/story"
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/job/runner"
 )
@@ -84,9 +83,11 @@ func (pg *page) races(r *runner.Result) {
 func (pg *page) race(x *race.Race) {
 	pg.line(pg.paint(yellow, x.Kind.String()) + " on " + plain(x.Buffer))
 	width := max(len(x.First.Actor), len(x.Second.Actor))
+	var calls callNotes
 	for _, a := range []race.Access{x.First, x.Second} {
-		pg.step(fmt.Sprintf("  %-*s  ", width, plain(a.Actor)), "", story.Step{Text: a.Text, Source: a.Source, Instruction: a.Instruction})
+		pg.step(fmt.Sprintf("  %-*s  ", width, plain(a.Actor)), "", runner.RaceStep(&a), &calls)
 	}
+	pg.callNotes("  ", calls)
 	pg.field("  missing", x.Missing)
 	pg.field("  usual fix", x.Fix)
 	if x.FailsWith != "" {

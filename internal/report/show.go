@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
 )
@@ -11,8 +12,9 @@ import (
 type showJSON struct {
 	Version int `json:"version"`
 	resolvedJSON
-	Shape string     `json:"shape,omitempty"`
-	Waves []waveJSON `json:"waves"`
+	Shape   string               `json:"shape,omitempty"`
+	Buffers []program.BufferNote `json:"buffers,omitempty"`
+	Waves   []waveJSON           `json:"waves"`
 }
 
 type waveJSON struct {
@@ -22,7 +24,7 @@ type waveJSON struct {
 
 // Show prints the effective settings and the instructions of each wave.
 func (p Printer) Show(l *runner.Listing) error {
-	out := showJSON{Version: version, resolvedJSON: newResolvedJSON(&l.Resolved), Shape: l.Shape}
+	out := showJSON{Version: version, resolvedJSON: newResolvedJSON(&l.Resolved), Shape: l.Shape, Buffers: l.Buffers}
 	for _, w := range l.Waves {
 		out.Waves = append(out.Waves, waveJSON{w.Actor, w.Lines})
 	}
@@ -37,6 +39,7 @@ func (p Printer) Show(l *runner.Listing) error {
 			rows = append(rows, []string{s.Key, strings.Join(values, ", ")})
 		}
 		pg.section("Settings", rows)
+		pg.buffers(l.Buffers)
 		before := pg.text.Len()
 		pg.field("listed", instance(l.Instance))
 		pg.field("hypothesis", l.Hypotheses...)
@@ -51,6 +54,19 @@ func (p Printer) Show(l *runner.Listing) error {
 			}
 		}
 	})
+}
+
+func (pg *page) buffers(notes []program.BufferNote) {
+	var rows [][]string
+	for _, note := range notes {
+		name := note.Name
+		for _, text := range note.Lines {
+			rows, name = append(rows, []string{name, text}), ""
+		}
+	}
+	if rows != nil {
+		pg.section("Buffers", rows)
+	}
 }
 
 func (pg *page) section(name string, rows [][]string) {

@@ -41,27 +41,33 @@ func (pg *page) story(f *verify.Failure) {
 		actorWidth = max(actorWidth, len(step.Actor))
 	}
 	var legend []string
+	var calls callNotes
 	explained := map[story.Role]bool{}
 	for i, step := range f.Steps {
 		m := markOf(step.Role)
-		pg.step(fmt.Sprintf("%s%*d  %-*s  ", m.sign, numberWidth, i+1, actorWidth, plain(step.Actor)), m.style, step)
+		pg.step(fmt.Sprintf("%s%*d  %-*s  ", m.sign, numberWidth, i+1, actorWidth, plain(step.Actor)), m.style, step, &calls)
 		if m.meaning != "" && !explained[step.Role] {
 			legend, explained[step.Role] = append(legend, m.sign+": "+m.meaning), true
 		}
 	}
+	pg.callNotes("", calls)
 	if len(legend) > 0 {
 		pg.line(pg.paint(faint, strings.Join(legend, "; ")))
 	}
 }
 
-// step wraps a step under its own column. The source stays on one line, for an editor to open.
-func (pg *page) step(margin string, s style, step story.Step) {
+// step wraps a step under its own column. The source stays on one line, for an editor to open. Its callers follow
+// it if they fit there, and otherwise go into a note.
+func (pg *page) step(margin string, s style, step story.Step, calls *callNotes) {
 	const narrowest = 40
 	width := max(pageWidth-len(margin), narrowest)
 	lines := wrap(step.Text, width)
 	source := ""
 	if step.Source != "" {
 		source = "[" + plain(strings.TrimSuffix(step.Source+": "+step.Instruction, ": ")) + "]"
+	}
+	if source != "" && len(step.Callers) > 0 {
+		source += " " + calls.cite(step.Callers, width-len(source)-1)
 	}
 	if len(lines) == 0 || source != "" && len(lines[len(lines)-1])+2+len(source) > width {
 		lines = append(lines, "")

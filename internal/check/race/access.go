@@ -14,6 +14,7 @@ type access struct {
 	// done is when its wave came to know that it was done: the wait that took it off its counter.
 	done moment
 
+	calls gpu.Chain
 	site  int32
 	seq   uint32
 	kind  gpu.OpKind

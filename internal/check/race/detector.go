@@ -103,7 +103,7 @@ func (d *Detector) issue(w *wave, e *machine.Event) {
 	in, op := e.Instr, &e.Instr.Op
 	a := &d.newAccesses.take(1)[0]
 	*a = access{
-		view: w.now, site: int32(op.Site), seq: e.Seq, kind: op.Kind, scope: w.CU.ScopeOf(op), path: op.Path,
+		view: w.now, calls: op.Chain, site: int32(op.Site), seq: e.Seq, kind: op.Kind, scope: w.CU.ScopeOf(op), path: op.Path,
 		awaits: in.Awaits(), via: memory.NoHDP,
 	}
 	switch {

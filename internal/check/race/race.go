@@ -4,6 +4,8 @@ package race
 import (
 	"fmt"
 	"slices"
+
+	"github.com/collsim/collsim/internal/check/trace"
 )
 
 // Mode is what a search does about races.
@@ -75,4 +77,6 @@ type Access struct {
 	Source string `json:"source"`
 	// Instruction is that of a compiled kernel.
 	Instruction string `json:"instruction,omitempty"`
+	// Callers are those of the first such access that was seen to race.
+	Callers []trace.Caller `json:"callers,omitempty"`
 }

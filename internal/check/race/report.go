@@ -27,6 +27,7 @@ type Party struct {
 	Wave   *machine.Wave
 	Seq    uint32
 	Site   int
+	Chain  gpu.Chain
 	Writes bool
 }
 
@@ -34,7 +35,7 @@ func (a *access) party(writes bool) Party {
 	if a == nil {
 		return Party{}
 	}
-	return Party{a.wave.Wave, a.seq, int(a.site), writes}
+	return Party{a.wave.Wave, a.seq, int(a.site), a.calls, writes}
 }
 
 // A place is an instruction of the code, whichever wave runs it. The teams of a built-in protocol number theirs apart.
@@ -121,7 +122,7 @@ func (d *Detector) earlyUse(w *wave, e *machine.Event) {
 			load, buffer = a.access, d.m.Program.Buffers[a.buffer]
 		}
 	}
-	use := &access{view: w.now, site: int32(e.Instr.Op.Site), seq: e.Seq}
+	use := &access{view: w.now, calls: e.Instr.Op.Chain, site: int32(e.Instr.Op.Site), seq: e.Seq}
 	i := &Instance{Lack: EarlyUse, First: load.party(false), Second: use.party(false), Line: -1}
 	if d.OnRace != nil {
 		d.OnRace(i)
@@ -159,8 +160,8 @@ func (d *Detector) describe(m *mark, bytes string) string {
 func (d *Detector) add(i *Instance, need gpu.Scope, buffer gpu.Buffer, first, second string) {
 	names := trace.Names{Layout: d.m.Layout}
 	side := func(p Party, text string) Access {
-		source := p.Wave.Code.Source(p.Site)
-		return Access{Actor: names.Wave(p.Wave), Text: text, Source: source.Pos, Instruction: source.Instruction}
+		source := gpu.SourceOf(p.Wave.Code, &gpu.Op{Site: p.Site, Chain: p.Chain})
+		return Access{Actor: names.Wave(p.Wave), Text: text, Source: source.Pos, Instruction: source.Instruction, Callers: trace.Callers(source)}
 	}
 	r := Race{Kind: i.Lack.Kind(), Buffer: buffer.Name, First: side(i.First, first), Second: side(i.Second, second), aim: aimOf(i)}
 	if buffer.LDS {

@@ -4,6 +4,7 @@ package story
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/collsim/collsim/internal/check/trace"
@@ -33,10 +34,15 @@ type Step struct {
 	Text   string `json:"text"`
 	Source string `json:"source,omitempty"`
 	// Instruction is that of a compiled kernel.
-	Instruction string `json:"instruction,omitempty"`
-	Role        Role   `json:"role,omitempty"`
+	Instruction string         `json:"instruction,omitempty"`
+	Callers     []trace.Caller `json:"callers,omitempty"`
+	Role        Role           `json:"role,omitempty"`
 	// At is its place in the record, from 1. It is 0 for a step that tells how things stood at the end.
 	At int `json:"-"`
+}
+
+func stepOf(e *trace.Event, text string, role Role) Step {
+	return Step{Actor: e.Who, Text: text, Source: e.Source, Instruction: e.Instruction, Callers: e.Callers, Role: role}
 }
 
 // mostSteps keeps a story on one screen.
@@ -91,11 +97,13 @@ func (t *teller) steps(room int) []Step {
 	steps := make([]Step, 0, len(order)+room)
 	for _, i := range order {
 		e, p := &t.events[i], t.picked[i]
-		steps = append(steps, Step{Actor: e.Who, Text: e.Text + p.note, Source: e.Source, Instruction: e.Instruction, Role: p.role, At: i + 1})
+		step := stepOf(e, e.Text+p.note, p.role)
+		step.At = i + 1
+		steps = append(steps, step)
 	}
 	return slices.CompactFunc(steps, func(a, b Step) bool {
 		a.At = b.At
-		return a == b
+		return reflect.DeepEqual(a, b)
 	})
 }
 

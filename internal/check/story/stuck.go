@@ -34,7 +34,7 @@ func Stuck(events []trace.Event, waiters []trace.Waiter, unseated int) Story {
 	var tail []Step
 	for i := range waiters[:min(len(waiters), mostWaiters)] {
 		w := &waiters[i]
-		step := Step{Actor: w.Who, Text: t.tellWaiter(w, i == 0, names), Source: w.Source, Instruction: w.Instruction}
+		step := stepOf(&w.Event, t.tellWaiter(w, i == 0, names), "")
 		if w.Spins && w.Limit != "" {
 			step.Text += "; it gives up only after " + w.Limit + ", which assume.timeouts: never rules out"
 		}

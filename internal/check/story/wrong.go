@@ -35,7 +35,7 @@ func Wrong(run Run) Story {
 	if fault.InWave {
 		t.tellInputs(fault.Actor)
 	}
-	last := Step{Actor: fault.Who, Text: fault.Text, Source: fault.Source, Instruction: fault.Instruction, Role: Outcome}
+	last := stepOf(&fault.Event, fault.Text, Outcome)
 	return Story{Summary: summary, Steps: append(t.steps(1), last)}
 }
 

@@ -105,8 +105,8 @@ func (l Names) event(kind Kind, in *machine.Instr, seq uint32, text string) Even
 	w := in.Wave
 	e := Event{Kind: kind, Instr: Instr{w.Actor, seq}, Who: l.Wave(w), GPU: w.CU.GPU, Unit: w.CU.Index, Site: in.Op.Site, Text: text, Line: -1}
 	if in.Op.Site >= 0 && in.Op.Kind != gpu.End {
-		source := w.Code.Source(in.Op.Site)
-		e.Source, e.Instruction, e.Limit = source.Pos, source.Instruction, source.Limit
+		source := gpu.SourceOf(w.Code, &in.Op)
+		e.Source, e.Instruction, e.Callers, e.Limit = source.Pos, source.Instruction, Callers(source), source.Limit
 	}
 	return e
 }

@@ -1,7 +1,10 @@
 // Package trace is the record of one run of the machine, in terms that a reader knows.
 package trace
 
-import "github.com/collsim/collsim/internal/machine/memory"
+import (
+	"github.com/collsim/collsim/internal/machine/gpu"
+	"github.com/collsim/collsim/internal/machine/memory"
+)
 
 // Kind is what happened.
 type Kind uint8
@@ -27,6 +30,20 @@ type Instr struct {
 	Seq   uint32
 }
 
+// Caller is a call that led to an instruction, inlined or not. Lists of them begin with the innermost.
+type Caller struct {
+	Function string `json:"function,omitempty"` // that holds the call
+	Source   string `json:"source"`
+}
+
+// Callers returns those of an instruction.
+func Callers(s gpu.Source) (all []Caller) {
+	for _, c := range s.Callers {
+		all = append(all, Caller{c.Function, c.Pos})
+	}
+	return all
+}
+
 // Event is one thing that happened.
 type Event struct {
 	Kind Kind
@@ -38,6 +55,7 @@ type Event struct {
 	Text        string
 	Source      string
 	Instruction string // of a compiled kernel
+	Callers     []Caller
 	Limit       string // of turns or time, that a poll's loop has
 	// Waits says that the instruction blocks until the wave's own device requests or accesses are done.
 	Waits bool

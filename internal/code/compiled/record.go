@@ -1,6 +1,7 @@
 package compiled
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/collsim/collsim/internal/code/expr"
@@ -80,6 +81,24 @@ func (a *argument) terms() int64 {
 		n += max(a.count, 1) * a.fields[i].terms()
 	}
 	return n
+}
+
+// Layout says where each field of a struct lies. An array counts as one.
+func (r *Record) Layout() []string { return r.root.layout(nil, 0) }
+
+func (a *argument) layout(to []string, at int64) []string {
+	switch {
+	case a.array:
+		return append(to, fmt.Sprintf("byte %d: %d of %s", at, a.count, diag.Counted(int(a.fields[0].size), "byte")))
+	case a.fields == nil:
+		return append(to, fmt.Sprintf("byte %d: %s", at, a.text))
+	}
+	for i := range a.fields {
+		field := &a.fields[i]
+		at = aligned(at, field.align)
+		to, at = field.layout(to, at), at+field.size
+	}
+	return to
 }
 
 // Append lays out the record after data. It means nothing if that sets in.Err.

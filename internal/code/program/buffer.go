@@ -31,6 +31,7 @@ func (b *builder) buffers() {
 			all = append(all, buf)
 		}
 	}
+	b.declared = all
 	for _, buf := range all {
 		b.measure(buf)
 		b.allocate(buf)

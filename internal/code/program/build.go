@@ -22,6 +22,7 @@ type builder struct {
 	launches int64
 	kernels  []kernel
 	wants    []wanted
+	declared []*buffer
 	changing []*buffer // whose init or want reads launch
 	queues   []queue
 	each     []gpu.Place // every GPU

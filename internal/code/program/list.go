@@ -15,11 +15,11 @@ type Listing struct {
 	Lines []text.Line
 }
 
-// List lowers each kernel for reading. Calls that a param switches off are left out.
-func List(spec *Spec, gpus []gpu.Device) ([]Listing, error) {
+// List lowers each kernel for reading, and describes the buffers. Calls that a param switches off are left out.
+func List(spec *Spec, gpus []gpu.Device) ([]Listing, []BufferNote, error) {
 	b, err := compile(spec, gpus)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var listings []Listing
 	for index, k := range b.kernels {
@@ -33,7 +33,7 @@ func List(spec *Spec, gpus []gpu.Device) ([]Listing, error) {
 			}
 		}
 	}
-	return listings, nil
+	return listings, b.bufferNotes(), nil
 }
 
 // listing covers all GPUs that have the architecture of one place.

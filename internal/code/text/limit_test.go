@@ -45,7 +45,7 @@ func FuzzKernelText(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, err := program.List(spec, programtest.Devices()); err != nil {
+		if _, _, err := program.List(spec, programtest.Devices()); err != nil {
 			t.Errorf("it builds, but cannot be listed: %v", err)
 		}
 		p.Kernels[0].Blocks[0].Waves[0].Code.Next("")

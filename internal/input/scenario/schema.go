@@ -6,10 +6,15 @@ import "reflect"
 func DocumentType() reflect.Type { return reflect.TypeFor[document]() }
 
 // ParamNames lists the parameters that the file declares.
-func (f *File) ParamNames() []string {
+func (f *File) ParamNames() []string { return f.namesUnder("params") }
+
+// BufferNames lists its buffers.
+func (f *File) BufferNames() []string { return f.namesUnder("buffers") }
+
+func (f *File) namesUnder(key string) []string {
 	var names []string
-	if params := f.root.Get("params"); params != nil {
-		for _, p := range params.Fields {
+	if named := f.root.Get(key); named != nil {
+		for _, p := range named.Fields {
 			names = append(names, p.Key)
 		}
 	}

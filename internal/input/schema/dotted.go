@@ -71,8 +71,8 @@ type Key struct {
 	Values []string
 }
 
-// Keys lists, in order, the dotted keys that are the same in every scenario.
-func Keys() ([]Key, error) {
+// Keys lists, in order, the dotted keys that are the same in every scenario, and those of some buffers.
+func Keys(buffers ...string) ([]Key, error) {
 	root, err := document()
 	if err != nil {
 		return nil, err
@@ -81,6 +81,11 @@ func Keys() ([]Key, error) {
 	walk(root, func(at place, n *schema) {
 		if at.fixed() && n.Others == nil && n.Items == nil && n.Ref == "" {
 			keys = append(keys, Key{at.key, n.Description, n.choices})
+		}
+		if rest, ok := strings.CutPrefix(at.key, "buffers.*."); ok && n.Others == nil {
+			for _, name := range buffers {
+				keys = append(keys, Key{"buffers." + name + "." + rest, n.Description, n.choices})
+			}
 		}
 	})
 	return keys, nil

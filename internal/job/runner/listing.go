@@ -24,10 +24,11 @@ func (j *Job) Listing() (*Listing, error) {
 		l.Instance, l.Waves = Instance{Reduced: true, Shape: shape}, j.collective.Listing()
 		return l, nil
 	}
-	kernels, err := program.List(s.Program, s.Cluster.GPUs)
+	kernels, buffers, err := program.List(s.Program, s.Cluster.GPUs)
 	if err != nil {
 		return nil, s.Locate(err)
 	}
+	l.Buffers = buffers
 	for _, k := range kernels {
 		wave := proto.Listing{Actor: k.Title}
 		for _, line := range k.Lines {

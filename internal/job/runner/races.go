@@ -5,7 +5,13 @@ import (
 	"fmt"
 
 	"github.com/collsim/collsim/internal/check/race"
+	"github.com/collsim/collsim/internal/check/story"
 )
+
+// RaceStep tells one side of a race as a step of a story.
+func RaceStep(a *race.Access) story.Step {
+	return story.Step{Actor: a.Actor, Text: a.Text, Source: a.Source, Instruction: a.Instruction, Callers: a.Callers}
+}
 
 // RaceSummary names the first of some races in a line, and counts the rest. It is empty if there are none.
 func RaceSummary(races []race.Race) string {

@@ -3,6 +3,7 @@ package runner
 import (
 	"github.com/collsim/collsim/internal/check/verify"
 	"github.com/collsim/collsim/internal/clock/timing"
+	"github.com/collsim/collsim/internal/code/program"
 	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -91,5 +92,6 @@ func Count(results []*Result) Tally {
 type Listing struct {
 	Resolved
 	Instance
-	Waves []proto.Listing
+	Waves   []proto.Listing
+	Buffers []program.BufferNote
 }

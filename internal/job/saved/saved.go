@@ -29,6 +29,9 @@ func New(file *scenario.File, sets []string, r *runner.Result) *Schedule {
 		w.Story = &r.Failure.Story
 	} else { // a race has no steps
 		w.Story = &story.Story{Summary: runner.RaceSummary(r.Races), Steps: []story.Step{}}
+		if len(r.Races) > 0 {
+			w.Story.Steps = []story.Step{runner.RaceStep(&r.Races[0].First), runner.RaceStep(&r.Races[0].Second)}
+		}
 	}
 	return &Schedule{Source: file.Source, Case: r.Scenario.Case, Sets: sets, Files: file.Attachments(), Witness: w}
 }
