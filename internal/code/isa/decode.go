@@ -67,7 +67,7 @@ func (d *decoder) refuse(format string, args ...any) {
 }
 
 func (d *decoder) decodeLine() {
-	first, second, dual := strings.Cut(withBanks(d.in.text), " :: ")
+	first, second, dual := strings.Cut(asCompiled(d.in.text), " :: ")
 	if d.decodeHalf(first); !dual || d.fault != "" {
 		return
 	}

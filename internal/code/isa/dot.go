@@ -30,7 +30,7 @@ func addDots(table map[string]opcode) {
 			value := func(t valueType, x uint64) float64 { return t.float(m.input(t, x)) }
 			return m.result(f32, f32.fromFloat(value(t, a)*value(t, b)+value(t, a>>16)*value(t, b>>16)+value(f32, c)))
 		}, f32, u32, u32, f32)
-		for name := range strings.FieldsSeq(t.spell("v_dot2_f32_# v_dot2c_f32_#")) {
+		for name := range strings.FieldsSeq(t.spell("v_dot2_f32_# v_dot2c_f32_# v_dot2acc_f32_#")) {
 			table[name] = func(d *decoder) {
 				for _, o := range d.operands[:min(3, len(d.operands))] {
 					if o.kind == decimal {

@@ -153,14 +153,21 @@ func addLanes(table map[string]opcode) {
 
 // permuteRows gathers within a row, or from its neighbour. op_sel holds DPP's fi and bound_ctrl (RDNA3 ISA guide, 16.12).
 func (d *decoder) permuteRows(distance int) {
-	ops, controls := d.want(4), d.mods.list("op_sel", 0)
-	in, dst := d.sources(ops[1:], same(u32, 2)), destination{operand: d.setVector(ops[0], 1)}
+	d.permuteWithin(distance, 3, func(w *wave, in *[3]source, lane int) uint64 {
+		return w.read(&in[1+lane>>3&1], 0) >> (lane & 7 * 4)
+	})
+}
+
+// permuteWithin does so with the place in the row that the low four bits of pick give.
+func (d *decoder) permuteWithin(distance, sources int, pick func(w *wave, in *[3]source, lane int) uint64) {
+	ops, controls := d.want(1+sources), d.mods.list("op_sel", 0)
+	in, dst := d.sources(ops[1:], same(u32, sources-1)), destination{operand: d.setVector(ops[0], 1)}
 	dst.sel = selector{}
 	d.in.compute = func(w *wave) {
-		on, order := w.exec(), w.read(&in[1], 0)|w.read(&in[2], 0)<<32
+		on := w.exec()
 		var active uint64
 		eachLane(on, func(lane int) {
-			from := lane&^15 ^ distance | int(order>>(lane&15*4)&15)
+			from := lane&^15 ^ distance | int(pick(w, &in, lane)&15)
 			present := bit(controls[0] == 1) | on>>from&1
 			w.work.result[0][lane] = uint32(w.read(&in[0], from) * present)
 			active |= (present | bit(controls[1] == 1)) << lane

@@ -29,6 +29,8 @@ type product struct {
 
 var matrixName = regexp.MustCompile(`^v_(s?[mw][a-z]+(?:_scale(?:16)?)?)_([a-z0-9]+)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_([a-z0-9]+)(?:_(.f8|fp8))?$`)
 
+var oldMatrixName = regexp.MustCompile(`x\d+x\d+[bfix]`)
+
 func productNamed(name string) (p product, ok bool) {
 	parts := matrixName.FindStringSubmatch(name)
 	if parts == nil {
@@ -205,7 +207,7 @@ func TestEveryMatrixInstructionMultiplies(t *testing.T) {
 		if p, ok := productNamed(name); ok {
 			p.check(t)
 			count++
-		} else if strings.Contains(name, "mfma") || strings.Contains(name, "wmma") {
+		} else if (strings.Contains(name, "mfma") || strings.Contains(name, "wmma")) && !oldMatrixName.MatchString(name) {
 			t.Errorf("%s is not tested", name)
 		}
 	}
@@ -226,6 +228,7 @@ func TestMatrixModifiers(t *testing.T) {
 	for i, rows := range [][4]int{{0, 1, 0, 1}, {2, 3, 2, 3}, {1, 2, 3, 0}, {0, 0, 0, 0}, {1, 1, 1, 1}, {2, 2, 2, 2}, {3, 3, 3, 3}} {
 		with("v_mfma_f32_16x16x4_f32", fmt.Sprint("blgp:", i+1), func(p *product) { p.laneOfB = func(l int) int { return 16*rows[l/16] + l%16 } })
 	}
+	with("v_mfma_f32_32x32x4_2b_bf16", "", func(p *product) { p.name = "v_mfma_f32_32x32x4bf16_1k" })
 	with("v_mfma_f64_16x16x4_f64", "neg:[0,1,1]", func(p *product) { p.signA, p.signC = -1, -1 })
 	with("v_wmma_f32_16x16x16_f16", "neg_lo:[1,0,1] neg_hi:[1,0,0]", func(p *product) { p.signA, p.signC = -1, -1 })
 	types := []string{"fp8", "bf8", "fp6", "bf6", "fp4"}

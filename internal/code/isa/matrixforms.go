@@ -2,8 +2,8 @@ package isa
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -17,6 +17,10 @@ type matrixForm struct {
 const mixedTypes = "f8f6f4"
 
 func addMatrices(table map[string]opcode) {
+	eachMatrixForm(func(name string, f matrixForm) { table[name] = func(d *decoder) { d.matrix(f) } })
+}
+
+func eachMatrixForm(do func(name string, f matrixForm)) {
 	const bytes = "fp8_fp8 fp8_bf8 bf8_fp8 bf8_bf8"
 	for _, row := range [][4]string{ // families, results, shapes, factors
 		{"mfma", "f32", "32x32x1_2b 16x16x1_4b 4x4x1_16b 32x32x2 16x16x4", "f32"},
@@ -47,7 +51,7 @@ func addMatrices(table map[string]opcode) {
 			for result := range strings.FieldsSeq(row[1]) {
 				for shape := range strings.FieldsSeq(row[2]) {
 					for types := range strings.FieldsSeq(row[3]) {
-						table["v_"+family+"_"+result+"_"+shape+"_"+types] = func(d *decoder) { d.matrix(formOf(family, result, shape, types)) }
+						do("v_"+family+"_"+result+"_"+shape+"_"+types, formOf(family, result, shape, types))
 					}
 				}
 			}
@@ -58,7 +62,10 @@ func addMatrices(table map[string]opcode) {
 func formOf(family, result, shape, types string) matrixForm {
 	a, b, _ := strings.Cut(types, "_")
 	f := matrixForm{matrixShape{blocks: 1}, family, result, a, cmp.Or(b, a)}
-	_, _ = fmt.Sscanf(shape, "%dx%dx%d_%d", &f.side, &f.side, &f.depth, &f.blocks) // most have no count of blocks
+	into := []*int{&f.side, &f.side, &f.depth, &f.blocks}
+	for i, digits := range strings.FieldsFunc(shape, func(r rune) bool { return r > '9' }) {
+		*into[i], _ = strconv.Atoi(digits)
+	}
 	return f
 }
 

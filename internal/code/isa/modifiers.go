@@ -34,7 +34,7 @@ func (m modifiers) list(name string, otherwise int) (values [4]int) {
 	items := strings.Split(inner, ",")
 	for i := range values {
 		if values[i] = otherwise; ok && i < len(items) {
-			n, err := strconv.ParseUint(items[i], 10, 2)
+			n, err := strconv.ParseUint(strings.TrimSpace(items[i]), 10, 2)
 			values[i], ok = int(n), err == nil
 		}
 	}

@@ -15,7 +15,7 @@ func addRare(table map[string]opcode) {
 	addRareScalars(table)
 	addRareVectors(table)
 	define(table, `s_prefetch_inst s_prefetch_data s_prefetch_data_pc_rel s_buffer_prefetch_data global_prefetch_b8 flat_prefetch_b8
-		s_version s_sleep_var s_ttracedata s_ttracedata_imm s_incperflevel s_decperflevel`, func(d *decoder) { clear(d.mods) })
+		s_version s_sleep_var s_ttracedata s_ttracedata_imm s_incperflevel s_decperflevel s_setprio_inc_wg`, func(d *decoder) { clear(d.mods) })
 	table["s_setvskip"] = (*decoder).skipVectors
 	define(table, "ds_read_addtid_b32 ds_load_addtid_b32", func(d *decoder) { d.ldsByLane(gpu.Load) })
 	define(table, "ds_write_addtid_b32 ds_store_addtid_b32", func(d *decoder) { d.ldsByLane(gpu.Store) })
@@ -54,6 +54,21 @@ func addRareVectors(table map[string]opcode) {
 	row("v_cvt_off_f32_i4", of(func(a, _, _ uint64) uint64 { return f32.fromFloat(float64(int64(signExtend(a, 4))) / 16) }, f32, u32))
 	row("v_mul_legacy_f32 v_mul_dx9_zero_f32", inFloats(f32, 2, func(a, b, _ float64) float64 { return choose(a == 0 || b == 0, 0, a*b) }))
 	row("v_fma_dx9_zero_f32", inFloats(f32, 3, func(a, b, c float64) float64 { return choose(a == 0 || b == 0, c, fused(f32, a, b, c)) }))
+	row("v_cvt_rpi_i32_f32 v_cvt_nearest_i32_f32", of(func(a, _, _ uint64) uint64 { return i32.fromFloat(math.Floor(f32.float(a) + 0.5)) }, i32, f32))
+	// The guides do not say how it rounds. Kernels that use it say to nearest even.
+	row("v_cvt_pk_u8_f32", of(func(a, b, c uint64) uint64 {
+		return selector{uint8(8 * (b & 3)), 8}.insert(c, min(u32.fromFloat(math.RoundToEven(f32.float(a))), 0xff))
+	}, u32, f32, u32, u32))
+	for _, t := range []valueType{f16, bf16} {
+		row(t.spell("v_dot2_#_#"), of(func(a, b, c uint64) uint64 {
+			return t.fromFloat(t.float(a)*t.float(b) + t.float(a>>16)*t.float(b>>16) + t.float(c))
+		}, t, u32, u32, t))
+	}
+	for name, distance := range map[string]int{"v_permlane16_var_b32": 0, "v_permlanex16_var_b32": 16} {
+		table[name] = func(d *decoder) {
+			d.permuteWithin(distance, 2, func(w *wave, in *[3]source, lane int) uint64 { return w.read(&in[1], lane) })
+		}
+	}
 	row("v_trig_preop_f64", of(trigSegment, f64, f64, u32))
 	row("v_lerp_u8", of(func(a, b, c uint64) (x uint64) {
 		for at := 0; at < 32; at += 8 {

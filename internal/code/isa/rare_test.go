@@ -48,6 +48,13 @@ func TestInstructionsOfLibraries(t *testing.T) {
 		{"gfx942", "v_msad_u8 v1, 0x0a09, 0x0300, 1", all(8)},
 		{"gfx942", "v_trig_preop_f64 v[2:3], 1.0, 0\nv_cvt_f32_f64 v1, v[2:3]", float(2 / math.Pi)},
 		{"gfx942", "v_trig_preop_f64 v[2:3], 1.0, 1\nv_cvt_f32_f64 v1, v[2:3]", float(2/math.Pi - 0x145f306dc9c882p-53)},
+		{"gfx942", "v_cvt_pk_u8_f32 v1, 2.5, 1, -1\nv_cvt_pk_u8_f32 v1, -4.0, 2, v1", all(0xff0002ff)},
+		{"gfx942", "v_cvt_rpi_i32_f32 v1, -2.5", all(0xfffffffe)},
+		// As people type them.
+		{"gfx942", "GLOBAL_LOAD_DWORD v1, v[200+1], s[0:1] offset: (1 + 2)*0x100 sc0\ns_waitcnt vmcnt(2-2) & lgkmcnt(0)\n" +
+			"v_accvgpr_write a0, v1\nv_accvgpr_read v2, a0\nv_pk_mov_b32 v[0:1], v[2:3], v[2:3] op_sel:[0, 0]", func(lane uint32) uint32 { return 3000 + lane }},
+		{"gfx1201", "v_mov_b32 v2, 0x40003c00\nv_mov_b32 v3, 0x44004200\nv_mov_b32 v1, 0\nv_dot2_f16_f16 v1, v2, v3, 1.0", all(0x4a00)},
+		{"gfx1201", "v_xor_b32 v2, 1, v0\nv_permlanex16_var_b32 v1, v3, v2", func(lane uint32) uint32 { return 3000 + (lane ^ 17) }},
 		{"gfx1201", "v_dot4_f32_fp8_bf8 v1, 0x4038, 0x4442, 0.5", float(1*3 + 2*4 + 0.5)},
 		{"gfx1201", "ds_store_b32 v201, v0\nv_mov_b32 v2, 5\nds_cond_sub_u32 v201, v2\nds_load_b32 v1, v201", func(lane uint32) uint32 { return lane - 5*min(1, lane/5) }},
 		{"gfx950", "v_mov_b32 v2, 0x44380000\nv_cvt_scalef32_pk_bf16_fp8 v1, v2, 4.0 op_sel:[1,0,0]", all(0x41404080)},

@@ -113,7 +113,7 @@ func (d *decoder) implied() {
 		fallthrough
 	case has("s_bitset"):
 		d.operands = []operand{ops[0], ops[0], ops[1]}
-	case has("_fmac_", "_dot2c_", "_dot4c_", "_dot8c_"):
+	case has("_fmac_", "_dot2c_", "_dot2acc_", "_dot4c_", "_dot8c_"):
 		d.operands = append(ops, ops[0])
 	case has("s_addc_", "s_subb_", "s_add_co_ci_", "s_sub_co_ci_", "s_cselect_"):
 		d.operands = append(ops, operand{kind: register, reg: scc, count: 1})

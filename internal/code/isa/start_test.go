@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/collsim/collsim/internal/check/verify"
@@ -69,5 +70,36 @@ func TestGridsAndPreloadedArguments(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestDescriptorChoosesTheFirstScalars(t *testing.T) {
+	// After the two pointers: the size of scratch, a preloaded word, z alone, and the workgroup's information.
+	const keys = `.amdhsa_user_sgpr_dispatch_ptr 1
+.amdhsa_user_sgpr_private_segment_size 1
+.amdhsa_user_sgpr_kernarg_preload_length 1
+.amdhsa_user_sgpr_kernarg_preload_offset 1
+.amdhsa_system_sgpr_workgroup_id_x 0
+.amdhsa_system_sgpr_workgroup_id_z 1
+.amdhsa_system_sgpr_workgroup_info 1
+.end_amdhsa_kernel`
+	const body = `s_load_dwordx2 s[8:9], s[2:3], 0
+s_load_dword s10, s[0:1], 28
+s_waitcnt 0
+s_sub_u32 s5, s5, s9
+v_mov_b64 v[2:3], s[4:5]
+v_mov_b32 v4, s10
+v_mov_b32 v5, s7
+v_lshrrev_b32 v0, 6, v0
+v_lshl_add_u32 v0, s6, 1, v0
+v_lshlrev_b32 v0, 4, v0
+global_store_dwordx4 v0, v[2:5], s[8:9]`
+	kernel, err := load(strings.Replace(wrap("gfx942", body), ".end_amdhsa_kernel", keys, 1), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := runLaunch(t, "gfx942", kernel, isa.Launch{Threads: 65, XCDs: []int{0, 0}, Grid: isa.Shape{1, 1, 2}, SharedBytes: 8}, make([]byte, 64))
+	if want := slices.Repeat([]uint32{16, 0, 64 + 8, 1<<31 | 2, 16, 0, 64 + 8, 2}, 2); !slices.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
 	}
 }

@@ -21,7 +21,7 @@ func opcodes() map[string]opcode {
 	all := make(map[string]opcode, about)
 	for _, add := range []func(map[string]opcode){
 		addControl, addModes, addMemory, addScalar, addVector, addCompares, addPacked, addDots, addLanes, addIndexed,
-		addPreloadHeader, addHardware, addMatrices, addTranspositions, addScaledConversions, addRare, addBanks,
+		addPreloadHeader, addHardware, addMatrices, addTranspositions, addScaledConversions, addRare, addBanks, addOldNames,
 	} {
 		add(all)
 	}

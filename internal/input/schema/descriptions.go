@@ -97,6 +97,8 @@ func descriptions() map[string]string {
 		"kernels":                 "A program's kernels",
 		"kernels.#.at":            "Where the kernel runs",
 		"kernels.#.stream":        "Its stream; kernels of one GPU on different streams may overlap",
+		"kernels.#.threads":       "The block of a compiled kernel: a count, [x, y] or [x, y, z]",
+		"kernels.#.workgroups":    "The grid: a count, [x, y] or [x, y, z]",
 		"kernels.#.code":          "Kernel text",
 		"kernels.#.file":          "HIP source or an assembly listing, in place of code",
 		"kernels.#.args":          "The arguments of a compiled kernel",
