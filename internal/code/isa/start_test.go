@@ -2,6 +2,7 @@ package isa_test
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,13 +61,13 @@ func TestGridsAndPreloadedArguments(t *testing.T) {
 		}
 		rows = append(slices.Repeat([]uint32{7 * 3 * 2 * 4 * (1 + 2 + 3)}, 5), 0)
 		for _, form := range forms {
-			for entry, want := range map[string][]uint32{"places": places, "rows": rows} {
+			for entry, want := range map[string][]uint32{"places": places, "rows": rows, "cooperative": {24}} {
 				kernel, err := load(form, entry)
 				if err != nil {
 					t.Fatal(err)
 				}
 				if got := runLaunch(t, chip, kernel, l, make([]byte, 4*len(want))); !slices.Equal(got, want) {
-					t.Errorf("%s on %s: got %x..., want %x...", entry, chip, got[:6], want[:6])
+					t.Errorf("%s on %s: got %.60s, want %.60s", entry, chip, fmt.Sprint(got), fmt.Sprint(want))
 				}
 			}
 		}
@@ -101,5 +102,17 @@ global_store_dwordx4 v0, v[2:5], s[8:9]`
 	got := runLaunch(t, "gfx942", kernel, isa.Launch{Threads: 65, XCDs: []int{0, 0}, Grid: isa.Shape{1, 1, 2}, SharedBytes: 8}, make([]byte, 64))
 	if want := slices.Repeat([]uint32{16, 0, 64 + 8, 1<<31 | 2, 16, 0, 64 + 8, 2}, 2); !slices.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
+	}
+}
+
+func TestRequiredBlock(t *testing.T) {
+	for key, want := range map[string]isa.Shape{"": {}, ".reqd_workgroup_size: [8, 2, 1], ": {8, 2, 1}} {
+		kernel, err := load(strings.Replace(wrap("gfx942", ""), ".name: k", key+".name: k", 1), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, fixed := kernel.RequiredBlock(); got != want || fixed != (key != "") {
+			t.Errorf("%q: got %v, %v", key, got, fixed)
+		}
 	}
 }

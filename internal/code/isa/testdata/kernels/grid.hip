@@ -15,3 +15,9 @@ extern "C" __global__ void places(unsigned *out, unsigned char small, unsigned l
 extern "C" __global__ void rows(unsigned *out, unsigned char, unsigned) {
   atomicAdd(out + threadIdx.x, 1 + blockIdx.y);
 }
+
+// Counts the launch's workgroups in the state of a cooperative launch, whose address is a hidden argument.
+extern "C" __global__ void cooperative(unsigned *out, unsigned char, unsigned) {
+  unsigned *state = ((unsigned *const *)__builtin_amdgcn_implicitarg_ptr())[11];
+  if (threadIdx.x + threadIdx.y + threadIdx.z == 0 && atomicAdd(state + 8, 1) == state[10] - 1) *out = state[10];
+}
