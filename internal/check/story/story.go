@@ -132,7 +132,7 @@ func (t *teller) writerOf(read *trace.Event, before int) int {
 // missed returns the issue of the write that a read did not see, and the event that put it where it is, if any.
 func (t *teller) missed(read *trace.Event, before int) (issue, placed int) {
 	n := read.Newer
-	if n == nil {
+	if n == nil || n.Unissued {
 		return -1, -1
 	}
 	placed = t.last(before, func(e *trace.Event) bool {

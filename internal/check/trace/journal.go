@@ -20,7 +20,8 @@ type Journal struct {
 	// Paused stops the record.
 	Paused bool
 
-	writes map[memory.Line][]inFlight
+	writes  map[memory.Line][]inFlight
+	refills refills
 }
 
 // inFlight is a piece of a write, which may have landed since.
@@ -42,6 +43,7 @@ func (j *Journal) add(e Event) { j.Events = append(j.Events, e) }
 
 // Observe implements machine.Observer.
 func (j *Journal) Observe(e *machine.Event) {
+	j.refills.observe(j.Machine.Layout, e)
 	if j.Paused || !j.Focus.wants(e) {
 		return
 	}
@@ -184,6 +186,12 @@ func (j *Journal) read(in *machine.Instr, seq uint32, a *memory.Access, data mem
 	e.Text = fmt.Sprintf("%s %s = %s from %s", verb, e.Place, e.Value, from)
 	e.Cached, e.Fills, e.Poll = level != memory.AtHome, a.Fills(), in.Polls()
 	e.Odd, e.Newer = j.Baseline.odd(in, a, &data), j.newer(&e, a)
+	if k, due := j.refills.overtaken(names.Layout, in.Wave, a, &data); due != nil && e.Newer == nil {
+		e.Newer = &Newer{
+			Where: fmt.Sprintf("yet to be written by %s.refill, for launch %d", names.Stream(names.StreamOf(k)), names.Program.Kernels[k].Runtime.Launch),
+			Mask:  a.Mask.Differing(due, &data), Value: names.showIn(names.Address(a.Line), a.Mask, due), Unissued: true,
+		}
+	}
 	e.Followed = j.Focus == nil || j.Focus.Whole || j.Focus.lines[a.Line]
 	j.Focus.mark(&e, in.Wave)
 	return e

@@ -12,6 +12,7 @@ import (
 type Survey struct {
 	layout   *machine.Layout
 	baseline *Baseline
+	refills  refills
 	// doubtful is the reads that got an odd value or that race. One whose mask is empty has been cleared.
 	writes, doubtful []access
 	waves            map[int32]*surveyed
@@ -52,6 +53,7 @@ func (s *Survey) access(w *machine.Wave, seq uint32, line memory.Line, mask memo
 
 // Observe implements machine.Observer.
 func (s *Survey) Observe(e *machine.Event) {
+	s.refills.observe(s.layout, e)
 	switch in := e.Instr; {
 	case e.Kind == machine.WaveStarts:
 		s.waves[in.Wave.ID] = &surveyed{Wave: in.Wave}
@@ -63,7 +65,7 @@ func (s *Survey) Observe(e *machine.Event) {
 			s.doubtful[i].mask = memory.Mask{} // it was read again
 			delete(s.lastOdd, name)
 		}
-		if s.baseline.odd(in, e.Access, e.Data) {
+		if _, due := s.refills.overtaken(s.layout, in.Wave, e.Access, e.Data); due != nil || s.baseline.odd(in, e.Access, e.Data) {
 			s.lastOdd[name], s.doubtful = len(s.doubtful), append(s.doubtful, s.access(in.Wave, e.Seq, e.Access.Line, e.Access.Mask))
 		}
 	}

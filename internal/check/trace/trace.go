@@ -93,6 +93,8 @@ type Newer struct {
 	Value string
 	// Landed says that it is at the home, hidden by a stale line.
 	Landed bool
+	// Unissued says that it is a refill's, of which the record has no event.
+	Unissued bool
 	// Instr is set if the write has not been performed yet; otherwise it is the last Write of these bytes.
 	Instr *Instr
 }

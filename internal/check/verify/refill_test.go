@@ -75,7 +75,7 @@ kernels:
 `
 
 func TestRefillIsACopyInItsStream(t *testing.T) {
-	for _, count := range []string{"1", "700"} {
+	for _, count := range []string{"1", "700", "20000"} {
 		for dropped, want := range map[string]Verdict{
 			"nothing": Pass,
 			"for load(ready, acquire, system) <= launch {}": WrongData,
@@ -86,8 +86,12 @@ func TestRefillIsACopyInItsStream(t *testing.T) {
 			if got.Verdict != want || want == Pass && !got.Exhaustive {
 				t.Errorf("%s elements, without %s: %v, %+v", count, dropped, got.Verdict, got.Races)
 			}
-			if want == WrongData && !strings.Contains(fmt.Sprint(got.Races), "gpu0.refill") {
+			// A run can fail before a long refill gets to the bytes that were read, and then it shows no race.
+			if want == WrongData && count != "20000" && !strings.Contains(fmt.Sprint(got.Races), "gpu0.refill") {
 				t.Errorf("%s elements, without %s: no race names the refill: %+v", count, dropped, got.Races)
+			}
+			if got.Failure != nil && !strings.Contains(got.Failure.Summary, "gpu0.refill") {
+				t.Errorf("%s elements, without %s: the story does not name the refill: %s", count, dropped, got.Failure.Summary)
 			}
 		}
 	}

@@ -104,7 +104,8 @@ func (b *builder) refill(launch int64) {
 		for _, c := range q.refills {
 			code := &refill{to: c.addr, size: c.size(), pattern: b.pattern(c.init, c.rank, launch), pos: c.init.pos}
 			b.enqueue(q, gpu.Kernel{
-				Blocks: []gpu.Block{{XCD: q.xcd, Waves: []gpu.Wave{{Code: code}}}}, Runtime: &gpu.Runtime{Launch: launch, Fills: code.size},
+				Blocks:  []gpu.Block{{XCD: q.xcd, Waves: []gpu.Wave{{Code: code}}}},
+				Runtime: &gpu.Runtime{Launch: launch, Fills: gpu.Span{Addr: c.addr, Len: int(code.size)}, Content: code.content},
 			})
 		}
 		b.enqueue(q, fence)

@@ -24,11 +24,11 @@ func (r *refill) Next(state string) (gpu.Op, string) {
 	if done == r.size {
 		return gpu.Op{Kind: gpu.End}, state
 	}
-	n := min(refillBytes, r.size-done)
-	return gpu.Op{
-		Kind: gpu.Store, Scope: gpu.System, Spans: []gpu.Span{{Addr: r.to + gpu.Addr(done), Len: int(n)}}, Data: window(r.pattern, done, n),
-	}, strconv.FormatInt(done+n, 10)
+	s := gpu.Span{Addr: r.to + gpu.Addr(done), Len: int(min(refillBytes, r.size-done))}
+	return gpu.Op{Kind: gpu.Store, Scope: gpu.System, Spans: []gpu.Span{s}, Data: r.content(s)}, strconv.FormatInt(done+int64(s.Len), 10)
 }
+
+func (r *refill) content(s gpu.Span) []byte { return window(r.pattern, s.Addr.Offset(), int64(s.Len)) }
 
 // Deliver implements gpu.Code. A refill loads nothing.
 func (*refill) Deliver(state string, _ int, _ []byte) string { return state }

@@ -5,8 +5,9 @@ package gpu
 type Runtime struct {
 	// Launch is the one that it comes before or, if it is a check, after.
 	Launch int64
-	// Fills is how many bytes its wave stores.
-	Fills int64
+	// Fills is the buffer that its wave writes, if it has one, and Content returns what it puts in a part of that.
+	Fills   Span
+	Content func(Span) []byte
 	// Judge makes it a check, which reads only the kernel's Output, sees it as Check does, and changes no cache. All
 	// else releases and acquires at system scope. The story of a failure is that of the bytes that it read last.
 	Judge func(read func(Span) []byte) string

@@ -72,7 +72,7 @@ func StepLimit(l *machine.Layout) int {
 	lines := l.Lines()
 	for i := range l.Program.Kernels {
 		if r := l.Program.Kernels[i].Runtime; r != nil {
-			lines += int(r.Fills / memory.LineSize)
+			lines += r.Fills.Len / memory.LineSize
 		}
 	}
 	return min(least+perWave*int(l.Waves)+perLine*lines, most)
