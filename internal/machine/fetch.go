@@ -140,7 +140,7 @@ func Link(in, next *Instr) {
 }
 
 func (in *Instr) replace(kind gpu.OpKind, site int) {
-	in.Op = gpu.Op{Kind: kind, Site: site, Spans: in.Op.Spans[:0], Data: in.Op.Data[:0]}
+	in.Op = gpu.Op{Kind: kind, Site: site, Chain: in.Op.Chain, Spans: in.Op.Spans[:0], Data: in.Op.Data[:0]}
 }
 
 func (r *Rules) advance(f *Fetcher, in *Instr) {

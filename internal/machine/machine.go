@@ -174,6 +174,14 @@ func (m *Machine) Status() engine.Status { return m.status }
 // Over reports whether all code has ended.
 func (m *Machine) Over() bool { return m.busy == 0 }
 
+// Refusal returns why the instruction at fault cannot be simulated, or nil if that is not what went wrong.
+func (f Fault) Refusal() error {
+	if f.Instr == nil || f.Instr.Op.Refusal == nil {
+		return nil
+	}
+	return f.Instr.Op.Refusal
+}
+
 // Fault says why the run failed or diverged.
 func (m *Machine) Fault() Fault { return m.fault }
 

@@ -28,7 +28,7 @@ type Sample struct {
 // Finding is the worst that the schedule showed.
 func (s *Sample) Finding() engine.Finding {
 	switch {
-	case s.Ending == run.Failed:
+	case s.Ending == run.Failed || s.Fault.Refusal() != nil:
 		return engine.Fails
 	case s.Ending == run.Hung:
 		return engine.Hangs

@@ -30,6 +30,7 @@ type Watcher struct {
 	first   [spots]place
 	flags   flags
 	inputs  inputs
+	code    code
 }
 
 // A wave is what its next instruction is judged by.
@@ -74,6 +75,7 @@ func (w *Watcher) Observe(e *machine.Event) {
 		return
 	}
 	state := &w.waves[in.Wave.ID]
+	w.code.note(in)
 	switch in.Op.Kind {
 	case gpu.Wait:
 		state.writingBack = state.writingBack && !slices.ContainsFunc(e.Taken, isWriteback)
@@ -110,7 +112,7 @@ func (w *Watcher) Warnings() []string {
 		return nil
 	}
 	var all []string
-	if !checks(w.program) {
+	if !w.code.asserts && !checks(w.program) {
 		all = append(all, "nothing checks the data, so this pass says only that the kernels end: give a buffer a want, or add final, observe or an assert")
 	}
 	for s, at := range w.first {

@@ -31,7 +31,7 @@ func Replay(ctx context.Context, p *gpu.Program, want Verdict, path, late []engi
 		ran := adversary.Sample{Result: run.Run(ctx, m, adversary.NewGuide(m, path, planner.Next()), run.Options{
 			OnStep: func(step machine.Step) { taken = append(taken, m.ID(step)) },
 		})}
-		if ran.Ending != run.Failed {
+		if ran.Fault = m.Fault(); ran.Ending != run.Failed {
 			taken = taken[:ran.StuckAt]
 		}
 		s.result.Schedules = n

@@ -142,7 +142,7 @@ func (s *search) exhaust(limits engine.Limits) engine.Stop {
 				outcomes[fmt.Sprint(seen)] = slices.Clone(seen)
 			}
 		},
-	}.Run(s.ctx, sys)
+	}.Run(s.ctx, refusing{sys})
 	found := finding{Finding: out.Finding, path: out.Path, after: s.result.Schedules}
 	if out.Finding == engine.Fails {
 		engine.Replay(sys, out.Path)
@@ -156,6 +156,17 @@ func (s *search) exhaust(limits engine.Limits) engine.Stop {
 	return out.Stop
 }
 
+// refusing ends a search, as a failure would, in the first state where a wave is at what cannot be simulated.
+type refusing struct{ *proof.System }
+
+func (s refusing) Status() engine.Status {
+	status := s.System.Status()
+	if status == engine.Diverged && s.Fault().Refusal() != nil {
+		return engine.Failed
+	}
+	return status
+}
+
 // teach shows a proof the program in one run, which costs less than the pass that it saves.
 func (s *search) teach(sys *proof.System) {
 	if s.sampler.Longest > 0 {
@@ -166,6 +177,10 @@ func (s *search) teach(sys *proof.System) {
 
 func (s *search) conclude() Result {
 	r := s.result
+	if r.Refusal = s.worst.fault.Refusal(); r.Refusal != nil {
+		r.Verdict, r.Exhaustive, r.Limit = Inconclusive, false, r.Refusal.Error()
+		return r
+	}
 	if r.Races = s.sampler.Races; s.worst.Finding == engine.Nothing && s.opts.Effort != Glance {
 		s.findTriggers(r.Races)
 	}

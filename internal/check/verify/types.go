@@ -97,6 +97,8 @@ type Result struct {
 	// Limit says what stopped a search that could not be finished.
 	Limit   string
 	Failure *Failure
+	// Refusal, if set, says that a wave reached what cannot be simulated. That is bad input, and the verdict says nothing.
+	Refusal error
 	// Races is those that the sampled schedules showed. The verdict Race has no Failure.
 	Races []race.Race
 	// Guided says that a saved schedule no longer fitted step for step, so Replay followed it as a guide and searched on.

@@ -72,24 +72,15 @@ func FormOf(loader Loader, file syntax.Text) object.Form {
 
 // A Linker loads the compiled kernels of one program.
 type Linker struct {
-	loader   Loader
-	defines  []string
-	names    *expr.Scope
-	faults   *syntax.Faults
-	warnings []string
+	loader  Loader
+	defines []string
+	names   *expr.Scope
+	faults  *syntax.Faults
 }
 
 // NewLinker returns a linker that compiles HIP source with some macros, each NAME=VALUE. loader may be nil.
 func NewLinker(loader Loader, defines []string, names *expr.Scope, faults *syntax.Faults) *Linker {
 	return &Linker{loader: loader, defines: defines, names: names, faults: faults}
-}
-
-// Warnings returns the write-backs without a wait in the kernels that were loaded, unless that is assumed restored.
-func (b *Linker) Warnings(assume gpu.Assumptions) []string {
-	if assume.WritebackWait == gpu.WaitRestored {
-		return nil
-	}
-	return b.warnings
 }
 
 // Load finds a kernel's entry for each architecture, where nil is the host, and checks its arguments against them.
@@ -149,11 +140,6 @@ func (b *Linker) entry(spec *Spec, c *Kernel, arch *gpu.Arch) *isa.Kernel {
 		}
 		b.faults.Add(diag.Errorf(c.pos, "%s takes %s, but args has %d", entry.Title(), diag.Counted(len(entry.Args), "argument"), len(c.args)).
 			WithHint("it takes (%s)", strings.Join(kinds, ", ")))
-	}
-	for _, warning := range entry.Warnings {
-		if !slices.Contains(b.warnings, warning) {
-			b.warnings = append(b.warnings, warning)
-		}
 	}
 	return entry
 }

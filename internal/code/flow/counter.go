@@ -55,7 +55,7 @@ func (t *turn) webOf(carried *value) *web {
 			switch {
 			case w.order[k].is(Carry) && !user.is(Add, Sub, Carry), len(w.order) > mostWeb:
 				return nil
-			case w.values[user], slices.Contains(w.tests, user):
+			case w.values[user], user.is(Keep), slices.Contains(w.tests, user):
 			case user.is(Use) && t.code[user.at].Fails:
 				w.shown = true
 			case user.is(Compare) && t.holds(user):
@@ -145,7 +145,7 @@ func (w *web) repeats(later *value) bool {
 func (t *turn) accumulates(values []*value) (does bool) {
 	sums := slices.DeleteFunc(slices.Clone(values), func(v *value) bool { return v.joins() || v.is(Copy, Select, Logic, Compare) })
 	spread(sums, func(v *value, to func(*value)) {
-		if does = does || !t.holds(v) || v.is(Load, Store, Use); !does && !v.is(Compare) {
+		if does = does || !t.holds(v) || v.is(Load, Store, Keep, Use); !does && !v.is(Compare) {
 			for _, user := range v.users {
 				to(user)
 			}

@@ -19,6 +19,7 @@ const (
 	Load                // what it leaves of its destination. An atomic is a Load and a Store
 	Store               // the data
 	Branch              // what chooses the next instruction
+	Keep                // a value that is put where the analysis may not see it read. A count may be; a sum is work
 	Use                 // values that matter in some other way
 )
 

@@ -136,7 +136,7 @@ func (g *graph) findUsers() {
 	var todo []*value
 	for i := range g.values {
 		for nth := range g.values[i] {
-			if v := &g.values[i][nth]; v.is(Load, Store, Branch, Use) {
+			if v := &g.values[i][nth]; v.is(Load, Store, Branch, Keep, Use) {
 				v.matters, todo = true, append(todo, v)
 			}
 		}

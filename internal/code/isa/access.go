@@ -57,8 +57,8 @@ func (a *access) execute(w *wave, op *gpu.Op) bool {
 		}
 		if w.served != 0 {
 			mask, path = w.served, gpu.LDS
-		} else if rest, fault := a.serveOwn(w, at, mask); fault != "" {
-			return issue(op, &gpu.Op{Kind: gpu.Fail, Text: fault})
+		} else if rest, stops := a.serveOwn(w, at, mask, op); stops {
+			return true
 		} else {
 			mask, own = rest, mask&^rest
 		}

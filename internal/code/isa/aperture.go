@@ -14,6 +14,12 @@ const (
 	packetBase   = 0x7f02 << 48
 	ldsBase      = 0x7f03 << 48
 	scratchBase  = 0x7000 << 48 // gfx1250 takes all that shares its top 6 bits for scratch, and puts the lane at bit 52
+	tableBase    = 0x7c00 << 48 // the global offset table
+	functionBase = 0x7d00 << 48
+	returnBase   = 0x7d01 << 48 // plus the site of the call
+	missingBase  = 0x7d02 << 48 // the symbols with no code or data
+	hostBase     = 0x7f04 << 48 // the buffer of host calls
+	hostZeros    = hostBase + 1<<12
 	constantBase = 0x7f05 << 48 // each constant has an aperture, from here on
 )
 
@@ -43,56 +49,53 @@ func (w *wave) placeInLDS(at []uint64) {
 }
 
 // serveOwn performs the access for the lanes that need no machine, and returns the rest. What they load goes to w.own.
-func (a *access) serveOwn(w *wave, at []uint64, mask uint64) (rest uint64, fault string) {
+// If it cannot, it overwrites op with the reason.
+func (a *access) serveOwn(w *wave, at []uint64, mask uint64, op *gpu.Op) (rest uint64, stops bool) {
 	w.own = w.own[:0]
+	watches := len(w.counts) > 0 || len(w.instrs[w.pc-1].counts) > 0
 	for ; mask != 0; mask &= mask - 1 {
 		lane := bits.TrailingZeros64(mask)
-		switch memory, isOwn := w.ownMemory(at[lane], lane, a.kind); {
+		address, fault := at[lane], ""
+		switch memory, isOwn := w.ownMemory(address); {
+		case inScratch(address, lane):
+			if watches && w.meetsCount(a, uint32(address)) {
+				return 0, w.instrs[w.pc-1].refuseStale(op)
+			}
+			fault = a.serveScratch(w, address%apertureSize, lane)
+		case w.module.missingAt(address) != "":
+			return 0, w.instrs[w.pc-1].refusal(op, w.module.unusable(w.module.missingAt(address)))
 		case !isOwn:
 			rest |= 1 << lane
-		case len(memory) < a.bytes:
-			return 0, fmt.Sprintf("access out of bounds: lane %d reaches outside its arguments, constants or scratch, or writes a constant", lane)
-		case a.kind == gpu.Store:
-			a.gather(w, memory[:0], 1<<lane)
-		default:
+		case len(memory) < a.bytes || a.kind != gpu.Load && address>>48 != hostBase>>48:
+			fault = outOfBounds(lane)
+		case a.dst.kind == register:
 			w.own = append(w.own, memory[:a.bytes]...)
 		}
+		if fault != "" {
+			return 0, issue(op, &gpu.Op{Kind: gpu.Fail, Text: fault})
+		}
 	}
-	return rest, ""
+	return rest, false
 }
 
-// ownMemory returns the bytes from an address on, if that is in an aperture which needs no machine.
-func (w *wave) ownMemory(address uint64, lane int, kind gpu.OpKind) ([]byte, bool) {
+func outOfBounds(lane int) string {
+	return fmt.Sprintf("access out of bounds: lane %d reaches outside its arguments, constants or scratch, or writes a constant", lane)
+}
+
+// ownMemory returns the bytes from an address on, if that is in an aperture which needs no machine and is not scratch.
+func (w *wave) ownMemory(address uint64) ([]byte, bool) {
 	var memory []byte
-	base, offset := address&^(apertureSize-1), address%apertureSize
-	switch constant := (base - constantBase) / apertureSize; {
-	case base == scratchBase || base == scratchBase+uint64(lane)<<52:
-		if kind == gpu.Atomic {
-			return nil, true
-		}
-		size := w.meta.ScratchBytes
-		return w.touchScratch()[lane*size : (lane+1)*size][min(offset, uint64(size)):], true
+	switch base := address &^ (apertureSize - 1); {
 	case base == argumentBase:
 		memory = w.arguments
 	case base == packetBase:
 		memory = w.packet
-	case base >= constantBase && constant < uint64(len(w.variables)):
-		memory = w.module.variables[w.variables[constant]].data
+	case base == hostBase:
+		return w.hostBytes(address - base), true
+	case address>>48 == tableBase>>48:
+		return w.tableEntry(address - tableBase), true
 	default:
-		return nil, false
+		return w.constantAt(address)
 	}
-	if kind != gpu.Load {
-		return nil, true
-	}
-	return memory[min(offset, uint64(len(memory))):], true
-}
-
-// touchScratch returns all lanes' scratch, which a wave has no memory for until it asks.
-func (w *wave) touchScratch() []byte {
-	if len(w.scratch) == 0 {
-		w.scratch = extend(w.scratch, w.meta.ScratchBytes*w.width)
-		clear(w.scratch[copy(w.scratch, w.packedScratch):])
-		w.packedScratch = ""
-	}
-	return w.scratch
+	return memory[min(address%apertureSize, uint64(len(memory))):], true
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // fillArguments lays out the given and the hidden arguments. Offsets and remainders are 0 under HIP, and the
-// pointers to services of the host are null.
+// pointers to other services of the host than printing are null.
 func (d *dispatch) fillArguments() {
 	d.arguments = make([]byte, d.meta.ArgBytes+loadSlack)
 	for i, a := range d.Kernel.Args {
@@ -44,6 +44,10 @@ func (d *dispatch) hiddenArgument(kind string) uint64 {
 		return uint64(d.SharedBytes)
 	case gridBarrierArgument:
 		return uint64(d.gridBarrier)
+	case "hidden_hostcall_buffer":
+		return hostBase
+	case "hidden_printf_buffer":
+		return hostZeros
 	case "hidden_private_base":
 		return scratchBase >> 32
 	case "hidden_shared_base":

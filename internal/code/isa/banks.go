@@ -22,7 +22,7 @@ func withBanks(text string) string {
 func addBanks(table map[string]opcode) {
 	table["s_set_vgpr_msb"] = func(d *decoder) {
 		const near = 256
-		after := d.module.lines[d.first+d.index:]
+		after := d.within.lines[d.index:]
 		named := slices.ContainsFunc(after[:min(near, len(after))], func(l line) bool { return strings.Contains(l.text, "/*v") })
 		if uint8(d.want(1)[0].value) != 0 && !named { // the high byte repeats the setting before
 			d.refuse("the listing has no comments that name the registers above v255")

@@ -33,11 +33,11 @@ func (in *instr) holdClock(step flow.Step) {
 }
 
 // hurry makes a delay pass in few turns.
-func (k *Kernel) hurry(d flow.Delay) {
+func (r *routine) hurry(d flow.Delay) {
 	for _, i := range d.Readings {
-		read := k.instrs[i].clock
-		if k.instrs[i].compute = func(w *wave) { read(w, flow.DelayTick) }; len(d.Exits) > 0 {
-			k.instrs[i].compute = func(w *wave) { w.scalar[pause]++; read(w, 0) }
+		read := r.instrs[i].clock
+		if r.instrs[i].compute = func(w *wave) { read(w, flow.DelayTick) }; len(d.Exits) > 0 {
+			r.instrs[i].compute = func(w *wave) { w.scalar[pause]++; read(w, 0) }
 		}
 	}
 }

@@ -12,9 +12,7 @@ func addControl(table map[string]opcode) {
 		s_wait_samplecnt s_wait_bvhcnt s_waitcnt_depctr s_wakeup s_icache_inv s_inst_prefetch s_prefetch_inst_pc_rel`, func(d *decoder) { clear(d.mods) })
 	define(table, "s_getpc_b64 s_get_pc_i64", func(d *decoder) { d.zero(2) }) // code lies at address 0
 	addClocks(table)
-	define(table, "s_swappc_b64 s_setpc_b64 s_swap_pc_i64 s_set_pc_i64 s_call_b64", func(d *decoder) {
-		d.refuse("a call, which __forceinline__ avoids")
-	})
+	addCalls(table)
 	define(table, "s_endpgm", func(d *decoder) { d.emit(gpu.Op{Kind: gpu.End}); d.in.ends = true })
 	define(table, "s_trap", func(d *decoder) {
 		d.emit(gpu.Op{Kind: gpu.Fail, Text: "the kernel traps: an assertion is false"})
@@ -35,6 +33,16 @@ func (d *decoder) emit(op gpu.Op) {
 	d.in.kind, d.in.access = op.Kind, func(_ *wave, out *gpu.Op) bool { return issue(out, &op) }
 }
 
+// branchTo returns the instruction after a label.
+func (d *decoder) branchTo(label string) int {
+	at, known := d.within.labels[label]
+	if clear(d.mods); !known {
+		d.refuse("no such label in this function")
+	}
+	d.in.target = d.within.base + at
+	return d.in.target
+}
+
 func addBranches(table map[string]opcode) {
 	for name, test := range map[string]struct {
 		reg  int
@@ -44,19 +52,12 @@ func addBranches(table map[string]opcode) {
 		"s_cbranch_vccz": {vcc, true}, "s_cbranch_vccnz": {vcc, false}, "s_cbranch_execz": {exec, true}, "s_cbranch_execnz": {exec, false},
 	} {
 		table[name] = func(d *decoder) {
-			at, known := d.module.labels[strings.Join(d.words, "")]
-			target, count := at-d.first, d.maskSize()
-			if clear(d.mods); !known || target < 0 || target > len(d.instrs) {
-				d.refuse("no such label in this kernel")
-			}
+			target, count := d.branchTo(strings.Join(d.words, "")), d.maskSize()
 			if test.reg == scc {
 				count = 1
 			}
-			if target == len(d.instrs) {
-				d.open = true
-			}
 			d.use(operand{kind: register, reg: test.reg, count: count}, count)
-			d.in.target, d.in.ends = target, name == "s_branch"
+			d.in.ends = name == "s_branch"
 			d.in.compute = func(w *wave) {
 				if w.getScalar(test.reg, count) == 0 == test.zero {
 					w.pc = target

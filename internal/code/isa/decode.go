@@ -14,6 +14,8 @@ import (
 type decoder struct {
 	*Kernel
 	*table
+	*routine
+	within    *instance
 	constants map[uint32]*lanes
 
 	in       *instr
@@ -21,45 +23,39 @@ type decoder struct {
 	operands []operand
 	words    []string
 	mods     modifiers
-	first    int   // the kernel's first line
-	index    int   // of the instruction
+	index    int   // of the instruction, within its function
 	written  []int // the vector registers that it sets
 	fault    string
 	indexing string // the operand that gfx9's s_set_gpr_idx_on has made relative
 }
 
-// decode reads the lines up to the next function's, and lists those that it cannot.
-func (k *Kernel) decode(first int, set *table) (refused []string) {
-	end := len(k.module.lines)
-	for name, at := range k.module.labels {
-		if at > first && (!strings.HasPrefix(name, ".L") || strings.HasPrefix(name, ".Lfunc_end")) {
-			end = min(end, at)
-		}
-	}
-	if end-first > mostInstructions {
-		return []string{fmt.Sprintf("%s: more than %d instructions", k.module.file, mostInstructions)}
-	}
-	k.instrs = make([]instr, end-first)
+// decode reads a copy of a function, and ends it with an instruction that no wave should reach.
+func (k *Kernel) decode(r *routine, f *instance) []instr {
+	instrs := make([]instr, len(f.lines)+1)
 	constants, indexing := map[uint32]*lanes{}, ""
-	for i := range k.instrs {
-		in := &k.instrs[i]
-		in.line, in.target = k.module.lines[first+i], -1
-		d := &decoder{Kernel: k, table: set, constants: constants, in: in, first: first, index: i, indexing: indexing}
-		d.decodeLine()
-		if indexing = d.indexing; d.fault != "" {
-			where := in.at.String()
-			if in.source != "" {
-				where += " (" + in.source + ")"
-			}
-			refused = append(refused, fmt.Sprintf("%s: %s: %s", where, in.text, d.fault))
+	for i := range instrs {
+		in := &instrs[i]
+		if in.site, in.within, in.target = k.firstSite(f.procedure)+i, f, -1; i == len(f.lines) {
+			break
 		}
+		in.line = f.lines[i]
+		d := &decoder{Kernel: k, table: k.set, routine: r, within: f, constants: constants, in: in, index: i, indexing: indexing}
+		if d.decodeLine(); r.id != 0 && (r.usedVGPRs > k.usedVGPRs || r.usedAGPRs > k.usedAGPRs) {
+			r.usedVGPRs, r.usedAGPRs = k.usedVGPRs, k.usedAGPRs
+			d.refuse("a register beyond the kernel's count")
+		}
+		if indexing = d.indexing; d.fault != "" {
+			d.refuseWhenReached()
+		}
+		f.framed = f.framed || in.meaning.stack && in.uses.has(stackPointer) || in.kills.has(stackPointer)
 	}
-	if len(refused) == 0 && (k.open || len(k.instrs) == 0 || !k.instrs[len(k.instrs)-1].ends) {
-		k.instrs = append(k.instrs, instr{line: line{text: "the end of the code"}, target: -1, ends: true, access: func(_ *wave, op *gpu.Op) bool {
-			return issue(op, &gpu.Op{Kind: gpu.Fail, Text: "the wave ran past the end of its code"})
-		}})
+	end := &instrs[len(f.lines)]
+	end.text, end.at, end.ends = "the end of the code", f.first, true
+	end.access = func(_ *wave, op *gpu.Op) bool {
+		return issue(op, &gpu.Op{Kind: gpu.Fail, Text: "the wave ran past the end of its code"})
 	}
-	return refused
+	markWholeWave(instrs)
+	return instrs
 }
 
 func (d *decoder) refuse(format string, args ...any) {
@@ -131,31 +127,13 @@ func (d *decoder) decodeHalf(text string) {
 	d.describe(d.written[before:])
 }
 
-// resolve numbers the variable that an operand names.
-func (d *decoder) resolve(o *operand) {
-	if o.kind != symbol {
-		return
-	}
-	switch v := d.module.variables[o.name]; {
-	case v == nil:
-		d.refuse("%s is a function, or a variable of another file", o.name)
-	case v.unknown != nil || len(v.data) > mostBytes:
-		d.refuse("variable %s is over 1 MiB, or holds an address", o.name)
-	case !slices.Contains(d.variables, o.name):
-		d.variables = append(d.variables, o.name)
-	}
-	if o.reg = slices.Index(d.variables, o.name); o.relative {
-		o.value -= d.sincePC()
-	}
-}
-
 // sincePC is the distance in bytes from the last read of the program counter to this instruction's literal, which a
 // relative symbol's addend makes up for. Only scalar instructions and hints lie between.
 func (d *decoder) sincePC() uint64 {
 	const word, farthest = 4, 16
 	distance := uint64(word)
 	for i := d.index - 1; i >= max(d.index-farthest, 0); i-- {
-		text := d.instrs[i].text
+		text := d.within.lines[i].text
 		if strings.HasPrefix(text, "s_getpc_b64") || strings.HasPrefix(text, "s_get_pc_i64") {
 			return distance
 		}
@@ -216,11 +194,11 @@ func (d *decoder) eachRegister(o operand, count int, f func(reg int)) {
 	}
 }
 
-func (k *Kernel) reserve(reg int) {
+func (r *routine) reserve(reg int) {
 	if reg >= firstAGPR {
-		k.usedAGPRs = max(k.usedAGPRs, reg-firstAGPR+1)
+		r.usedAGPRs = max(r.usedAGPRs, reg-firstAGPR+1)
 	} else {
-		k.usedVGPRs = max(k.usedVGPRs, reg-firstVGPR+1)
+		r.usedVGPRs = max(r.usedVGPRs, reg-firstVGPR+1)
 	}
 }
 

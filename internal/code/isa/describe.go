@@ -20,7 +20,18 @@ type meaning struct {
 	mask            int
 	// slot names the lane of a register that a v_writelane or v_readlane moves a scalar to or from, or is 0.
 	slot int
+	// laneSource is the register that a v_writelane moves, or -1 for a constant, or else readsLane.
+	laneSource int
+
+	symbol    string // that an operand names
+	reference reference
+	stack     bool // it accesses scratch, or makes a pointer to it
+	// simple has a bit for each of ops that is integer arithmetic within a lane, as addresses are made by.
+	simple  uint8
+	address []flow.Operand // of an access
 }
+
+const readsLane = -2
 
 func flowOperand(o operand, size int) flow.Operand {
 	if o.kind != register || o.reg == null {
@@ -58,7 +69,12 @@ func (d *decoder) describe(written []int) {
 	if len(written) > 0 && (d.operands[0].sel.bits > 0 || d.modifier("dst_unused") == "UNUSED_PRESERVE" || d.among("v_writelane_b32")) {
 		op.Args = append(op.Args, flow.Operand{Var: written[0], Size: 1})
 	}
+	m.stack = m.stack || d.among("scratch_*") || strings.Contains(d.in.text, "src_private_base") || strings.Contains(d.in.text, "src_flat_scratch")
+	if first := len(m.ops); plain && d.indexing == "" && d.among(simpleOpcodes) {
+		defer func() { m.simple |= uint8(lowBits(len(m.ops)) &^ lowBits(first)) }()
+	}
 	switch {
+	case d.in.call != nil:
 	case m.memory != nil:
 		d.describeAccess(op)
 	case d.in.target >= 0:
@@ -77,10 +93,14 @@ func (d *decoder) describe(written []int) {
 		}
 		if d.among("v_writelane_b32 v_readlane_b32") && d.operands[2].kind == integer {
 			m.slot = allRegisters + mostLanes*d.operands[bit(d.among("v_readlane_b32"))].reg + int(d.operands[2].value%mostLanes)
+			m.laneSource = choose(d.among("v_readlane_b32"), readsLane, choose(d.operands[1].kind == register, d.operands[1].reg, -1))
 		}
 		m.ops = append(m.ops, op)
 	}
 }
+
+const simpleOpcodes = `s_add* s_sub* s_and_b* s_or_b* s_lshl* s_lshr* s_mul_i32 s_cmp_* s_cselect_* v_add_u32 v_add_nc_* v_add_co_* v_addc_co_u32
+	v_or_b32 v_and_b32 v_lshl* v_cmp_ne_u* v_cmp_eq_u* v_cndmask_b32 v_mbcnt_* v_sub_u32 v_sub_nc_* v_subrev_u32 v_subrev_nc_u32`
 
 func (d *decoder) modifier(key string) string {
 	for _, word := range d.words {
@@ -107,6 +127,11 @@ func (d *decoder) describeAccess(op flow.Op) {
 	for _, o := range d.operands[min(1, len(op.Defs)):] {
 		if o.kind == register && d.in.uses.has(o.reg) && (!data.has(o.reg) || at.Address == nil && o.count <= 2 && !d.among("buffer_*")) {
 			at.Address = append(at.Address, flowOperand(o, o.count))
+		}
+	}
+	for _, o := range d.operands[min(1, len(op.Defs)):] { // a store's data follows its address
+		if o.kind == register && o.reg != null && (a.kind == gpu.Load || len(m.address) == 0 && o == d.operands[0] || !o.vector()) {
+			m.address = append(m.address, flowOperand(o, o.count))
 		}
 	}
 	for word := range op.Defs {

@@ -21,16 +21,11 @@ func (c *code) Start(spent gpu.Context) gpu.Context {
 	return w
 }
 
-// Source describes an instruction.
-func (c *code) Source(site int) gpu.Source {
-	in := &c.instrs[min(max(site, 0), len(c.instrs)-1)]
-	return gpu.Source{Pos: in.position(), Text: in.text, Instruction: in.text, Limit: in.limit}
-}
-
 // Next executes instructions on registers alone, until one concerns the machine.
 func (w *wave) Next(op *gpu.Op) {
 	w.work = w.workspaces.Get().(*workspace)
 	w.atRest = w.advance(op)
+	op.Chain = w.chain
 	w.workspaces.Put(w.work)
 	w.work = nil
 }
@@ -41,20 +36,23 @@ func (w *wave) advance(op *gpu.Op) (ended bool) {
 	for steps := range mostSteps {
 		site := w.pc
 		in := &instrs[site]
-		if in.touched&w.awaited != 0 && w.usesEarly(in, op) {
+		if in.touched&(w.awaited|w.suspect) != 0 && w.stumbles(in, op) {
 			return false
 		}
 		w.pc++
 		if in.compute != nil {
 			in.compute(w)
-		} else if in.access != nil && in.access(w, op) {
-			op.Site = site
-			return in.ends
+		} else if in.access != nil {
+			if in.access(w, op) {
+				op.Site = in.site
+				return in.ends
+			}
+			instrs = w.instrs // a call may have changed them
 		}
 		// Brent's cycle test, on a few turns after each doubling.
 		if w.pc <= site && steps >= limit {
 			if now := w.pack(); string(now) == anchor {
-				return issue(op, &gpu.Op{Kind: gpu.Spin, Site: site})
+				return issue(op, &gpu.Op{Kind: gpu.Spin, Site: choose(in.call == nil, in, &instrs[w.pc]).site})
 			} else if anchor == "" {
 				anchor = string(now)
 			}
@@ -63,7 +61,12 @@ func (w *wave) advance(op *gpu.Op) (ended bool) {
 			}
 		}
 	}
-	return issue(op, &gpu.Op{Kind: gpu.Diverge, Site: w.pc, Text: "a loop ran past the step limit"})
+	return issue(op, &gpu.Op{Kind: gpu.Diverge, Site: instrs[w.pc].site, Text: "a loop ran past the step limit"})
+}
+
+// stumbles gives the machine an instruction's read of a register whose value is not there.
+func (w *wave) stumbles(in *instr, op *gpu.Op) bool {
+	return in.touched&w.awaited != 0 && w.usesEarly(in, op) || in.touched&w.suspect != 0 && w.readsStale(in, op)
 }
 
 // issue overwrites op but keeps its buffers. It returns true, as does an access that has an instruction to give.

@@ -2,7 +2,6 @@ package isa
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -15,20 +14,20 @@ type Kernel struct {
 	Name       string
 	Args       []Arg
 	MaxThreads int
-	Warnings   []string
 
 	module     *Module
+	set        *table
 	arch       *gpu.Arch
 	meta       *metadata
 	descriptor map[string]int64
-	instrs     []instr
-	variables  []string // that it uses
-	open       bool     // a branch leads past its last instruction
+	entry      *procedure
+	linked     []*variable // that a launch places or fills in
 	// gfx9 says which of the two encodings the instructions have, with the registers that a wave starts with.
 	gfx9 bool
 
-	usedVGPRs, usedAGPRs int
-	usesResources        bool // of buffers
+	*routine          // its own
+	routines sync.Map // the others, by their id
+	decoding sync.Mutex
 
 	// Goroutines borrow a workspace to execute instructions in, and a spare wave to unpack a state into.
 	workspaces, spare sync.Pool
@@ -43,10 +42,10 @@ type Arg struct {
 
 // An instr is one decoded instruction.
 type instr struct {
-	line
 	// compute changes only the wave's registers; access gives the machine an instruction, unless it returns false.
 	compute func(*wave)
 	access  func(*wave, *gpu.Op) bool
+	site    int
 	hazards
 	// deliver takes the result of an access that some lanes made.
 	deliver func(w *wave, lanes uint64, data []byte)
@@ -63,9 +62,20 @@ type instr struct {
 	test    *limitTest
 	limit   string // of a poll's loop
 	meaning meaning
+
+	line
+	within  *instance
+	call    *call
+	refused *diag.Error // why it cannot be simulated
+	warning string      // for a run in which it is executed
+
+	wholeWave bool // all lanes are switched on for it, as for the spill of a register that holds scalars
+	placed    bool // it accesses scratch at a place that the analyses know
+	counts    []countWord
 }
 
-// Kernel decodes the kernel with a name, or with none the only one. It refuses all that it cannot run, in one error.
+// Kernel decodes the kernel with a name, or with none the only one. An instruction that cannot be simulated is refused
+// only when a wave reaches it.
 func (m *Module) Kernel(entry string, at diag.Pos) (*Kernel, error) {
 	return m.kernel(entry, at, instructionSet())
 }
@@ -79,32 +89,21 @@ func (m *Module) kernel(entry string, at diag.Pos, set *table) (*Kernel, error) 
 	if err != nil {
 		return nil, err
 	}
-	k := &Kernel{Name: meta.Name, MaxThreads: cmp.Or(meta.MaxThreads, 1024), module: m, arch: arch, meta: meta, descriptor: m.descriptors[meta.Name]}
-	k.gfx9, k.usedVGPRs = arch.Family == gpu.GFX9, 1 // v0 has the thread's number
+	k := &Kernel{Name: meta.Name, MaxThreads: cmp.Or(meta.MaxThreads, 1024), module: m, set: set, arch: arch, meta: meta, descriptor: m.descriptors[meta.Name]}
+	k.gfx9, k.entry = arch.Family == gpu.GFX9, m.functions[meta.Name]
+	k.routine = &routine{usedVGPRs: 1} // v0 has the thread's number
 	k.workspaces.New, k.spare.New = func() any { return new(workspace) }, func() any { return new(wave) }
-	first, found := m.labels[meta.Name]
-	if !found || k.descriptor == nil {
+	if k.entry == nil || !k.entry.defined && m.More == nil || k.descriptor == nil {
 		return nil, diag.Errorf(at, "%s has no code or no descriptor for %s", m.file, meta.Name).WithHint("the listing may have been cut short")
 	}
-	refused := slices.Concat(k.readFeatures(), k.decode(first, set))
-	if len(refused) > 0 {
+	if fault := m.bodyOf(k.entry).fault; fault != nil {
+		return nil, &diag.Error{Pos: at, Cause: fault.Cause, Hint: fault.Hint}
+	}
+	if refused := k.readFeatures(); len(refused) > 0 {
 		return nil, diag.Errorf(at, "kernel %s uses what cannot be simulated:\n    %s", meta.Name, strings.Join(refused, "\n    ")).
-			WithHint("build with -O1 or more, inline every call, and leave out printing and matrix instructions")
+			WithHint("build it without that feature; docs/compiled.md lists what is not simulated")
 	}
-	k.joinBarriers()
-	k.findSpins()
-	k.findLive()
-	k.checkWritebacks()
+	k.build(k.routine, k.entry, new(need))
+	k.findVariables()
 	return k, nil
-}
-
-func (in *instr) position() string { return cmp.Or(in.source, in.at.String()) }
-
-// Listing returns the instructions.
-func (k *Kernel) Listing() []gpu.Source {
-	all := make([]gpu.Source, len(k.instrs))
-	for i := range k.instrs {
-		all[i] = gpu.Source{Pos: k.instrs[i].position(), Instruction: k.instrs[i].text}
-	}
-	return all
 }

@@ -28,8 +28,9 @@ type dispatch struct {
 	arguments, packet []byte
 	gridBarrier       gpu.Addr
 	first             firstRegisters
-	addresses         []uint64 // of the variables
-	farBuffers        bool     // some buffer's address is too long for a buffer resource's 48 bits
+	addresses         []uint64             // 0, and then those of the variables
+	constants         map[*variable][]byte // those that hold pointers
+	farBuffers        bool                 // some buffer's address is too long for a buffer resource's 48 bits
 
 	// turns has each workgroup's number among those of its XCD, once a wave has asked where it runs.
 	turns     []int32
@@ -44,9 +45,7 @@ func (k *Kernel) Launch(p *gpu.Program, l Launch) gpu.Kernel {
 	d.fillArguments()
 	d.fillPacket()
 	d.findFirstRegisters()
-	for i, name := range k.variables {
-		d.addresses = append(d.addresses, d.place(p, i, name))
-	}
+	d.placeVariables(p)
 	d.farBuffers = k.usesResources && !gpu.ChipOf(k.arch).WideResources && hasFarBuffer(p)
 	width := k.arch.WaveSize
 	each := (l.Threads + width - 1) / width
@@ -95,19 +94,4 @@ func (d *dispatch) allocLDS(p *gpu.Program) (first int, ok bool) {
 		p.Alloc(gpu.Buffer{Name: names.String()[from:], Home: gpu.Place{Index: d.GPU}, Size: int64(size), LDS: true})
 	}
 	return first, true
-}
-
-// place returns a variable's address. The kernels of one file on one GPU share it.
-func (d *dispatch) place(p *gpu.Program, i int, name string) uint64 {
-	v := d.module.variables[name]
-	if v.readOnly {
-		return constantBase + uint64(i)*apertureSize
-	}
-	b := gpu.Buffer{Name: fmt.Sprintf("gpu%d.%s", d.GPU, name), Home: gpu.Place{Index: d.GPU}, Size: int64(len(v.data)), Init: v.data}
-	for at := range p.Buffers {
-		if o := &p.Buffers[at]; !o.LDS && o.Size == b.Size && o.Name == b.Name {
-			return uint64(p.Address(at))
-		}
-	}
-	return uint64(p.Alloc(b))
 }

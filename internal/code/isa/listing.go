@@ -2,7 +2,6 @@ package isa
 
 import (
 	"encoding/binary"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,171 +9,227 @@ import (
 	"github.com/collsim/collsim/internal/diag"
 )
 
+// A reader indexes a listing. It passes over the instructions, which function.read reads.
 type reader struct {
 	*Module
+	listing    string
+	offset     int // of the line that is being read
 	inText     bool
 	readOnly   bool
+	function   *procedure
+	start      int // of its text
 	variable   *variable
 	descriptor map[string]int64
 	mainFile   string
-	source     string
-	frame      *regexp.Regexp
 	filled     int // bytes of data that .zero and .space have made
 }
 
+const hintTooLarge = "compile the kernel in a file of its own"
+
 // Parse reads a listing.
 func Parse(file string, listing []byte) (*Module, error) {
-	r := &reader{inText: true, frame: regexp.MustCompile(`(?:; |@\[ )(.+?):(\d+):\d+`), Module: &Module{
-		file: file, labels: map[string]int{}, descriptors: map[string]map[string]int64{}, variables: map[string]*variable{},
-	}}
-	const hint = "compile the kernel in a file of its own"
-	lines := strings.SplitN(string(listing), "\n", mostLines+1)
-	if len(lines) > mostLines {
-		return nil, diag.Errorf(diag.Pos{File: file}, "the listing has more than %d lines", mostLines).WithHint(hint)
+	m, err := index(file, listing)
+	if err != nil {
+		return nil, err
 	}
-	for i := 0; i < len(lines); i++ {
-		at := diag.Pos{File: file, Line: i + 1}
-		if strings.TrimSpace(lines[i]) != ".amdgpu_metadata" {
-			if r.read(strings.TrimSpace(lines[i]), at); r.filled > mostData {
-				return nil, diag.Errorf(at, "the listing's variables hold more than %d MiB", mostData>>20).WithHint(hint)
-			}
-			continue
-		}
-		length := slices.IndexFunc(lines[i:], func(s string) bool { return strings.TrimSpace(s) == ".end_amdgpu_metadata" })
-		if length < 0 {
-			return nil, diag.Errorf(at, "the metadata has no end").WithHint("the listing may have been cut short")
-		}
-		kernels, err := readMetadata(strings.Join(lines[i+1:i+length], "\n"))
-		if err != nil {
-			return nil, diag.Errorf(at, "the metadata cannot be read: %v", err)
-		}
-		r.metadata, i = append(r.metadata, kernels...), i+length
-	}
-	if r.Arch == "" || len(r.metadata) == 0 {
+	if m.Arch == "" || len(m.metadata) == 0 {
 		return nil, diag.Errorf(diag.Pos{File: file}, "this is no AMDGPU listing with a kernel: it lacks .amdgcn_target or the metadata").
 			WithHint("make one with clang -x hip --offload-arch=gfx942 --offload-device-only -S")
 	}
+	m.addSilent()
+	m.judgeVariables()
+	return m, nil
+}
+
+func index(file string, listing []byte) (*Module, error) {
+	r := &reader{inText: true, listing: string(listing), Module: &Module{
+		file: file, functions: map[string]*procedure{}, descriptors: map[string]map[string]int64{}, variables: map[string]*variable{},
+		aliases: map[string]string{},
+	}}
+	at, metadata, metadataAt := diag.Pos{File: file}, -1, diag.Pos{}
+	for whole := range strings.Lines(r.listing) {
+		at.Line++
+		switch text := strings.TrimSpace(whole); {
+		case at.Line > mostLines:
+			return nil, diag.Errorf(diag.Pos{File: file}, "the listing has more than %d lines", mostLines).WithHint(hintTooLarge)
+		case metadata >= 0 && text == ".end_amdgpu_metadata":
+			kernels, err := readMetadata(r.listing[metadata:r.offset])
+			if err != nil {
+				return nil, diag.Errorf(metadataAt, "the metadata cannot be read: %v", err)
+			}
+			r.metadata, metadata = append(r.metadata, kernels...), -1
+		case metadata >= 0:
+		case text == ".amdgpu_metadata":
+			r.endFunction()
+			metadata, metadataAt = r.offset+len(whole), at
+		default:
+			if r.read(text, at); r.filled > mostData {
+				return nil, diag.Errorf(at, "the listing's variables hold more than %d MiB", mostData>>20).WithHint(hintTooLarge)
+			} else if len(r.ordered) > mostFunctions {
+				return nil, diag.Errorf(at, "the listing has more than %d functions", mostFunctions).WithHint(hintTooLarge)
+			}
+		}
+		r.offset += len(whole)
+	}
+	if metadata >= 0 {
+		return nil, diag.Errorf(metadataAt, "the metadata has no end").WithHint("the listing may have been cut short")
+	}
+	r.endFunction()
 	return r.Module, nil
 }
 
 func (r *reader) read(text string, at diag.Pos) {
 	word, rest := cutWord(text)
-	switch word {
-	case ".loc":
-		r.locate(rest)
+	if word == "" || word == ".loc" || word[0] != '.' && !strings.Contains(word, ":") {
 		return
-	case ".file":
+	}
+	switch word, rest = cutLabels(text, func(name string) { r.label(name, at) }); {
+	case word == ".file":
 		if number, names := cutWord(rest); number == "0" {
 			if quoted := strings.Split(names, `"`); len(quoted) >= 3 {
 				r.mainFile = quoted[min(3, len(quoted)-2)]
 			}
 		}
-		return
-	case ".ascii", ".asciz":
+	case word == ".ascii" || word == ".asciz":
 		r.appendString(word, rest, at)
-		return
-	}
-	for _, mark := range []string{";", "//"} {
-		text, _, _ = strings.Cut(text, mark)
-	}
-	labelled := false
-	for word, rest = cutWord(text); strings.HasSuffix(word, ":"); word, rest = cutWord(text) {
-		r.label(strings.TrimSuffix(word, ":"))
-		text, labelled = rest, true
-	}
-	switch {
-	case word == "":
-	case labelled:
-		r.read(text, at)
 	case strings.HasPrefix(word, "."):
 		r.directive(word, rest, at)
-	case r.inText:
-		r.lines = append(r.lines, line{strings.Join(strings.Fields(text), " "), at, r.source})
 	}
+}
+
+// cutLabels calls f with the labels that open a line, and returns the statement after them without its comment.
+func cutLabels(text string, f func(name string)) (word, rest string) {
+	for {
+		word, rest = cutWord(text)
+		bare := uncommented(word)
+		name, isLabel := strings.CutSuffix(bare, ":")
+		if bare != word {
+			rest = ""
+		}
+		switch {
+		case isLabel:
+			f(name)
+			text = rest
+		case bare == ".ascii" || bare == ".asciz" || bare == ".file":
+			return bare, rest
+		default:
+			return bare, uncommented(rest)
+		}
+	}
+}
+
+func uncommented(text string) string {
+	for _, mark := range [...]string{";", "//"} {
+		text, _, _ = strings.Cut(text, mark)
+	}
+	return strings.TrimSpace(text)
 }
 
 func cutWord(text string) (word, rest string) {
 	text = strings.TrimSpace(text)
-	if i := strings.IndexAny(text, " \t"); i >= 0 {
-		return text[:i], strings.TrimSpace(text[i:])
+	for i := range len(text) {
+		if text[i] == ' ' || text[i] == '\t' {
+			return text[:i], strings.TrimSpace(text[i:])
+		}
 	}
 	return text, ""
 }
 
-func (r *reader) label(name string) {
-	if r.inText {
-		if r.labels[name] = len(r.lines); !strings.HasPrefix(name, ".L") {
-			r.source = ""
-		}
-		return
-	}
-	r.variable = &variable{readOnly: r.readOnly}
-	r.variables[name] = r.variable
-}
-
-// locate takes the innermost frame of the user's code from a .loc's comment. Line 0 is the compiler's own code.
-func (r *reader) locate(text string) {
-	frames := r.frame.FindAllStringSubmatch(text, -1)
-	for i, f := range frames {
-		if f[2] != "0" && (f[1] == r.mainFile || !isToolHeader(f[1]) || i == len(frames)-1) {
-			r.source = strings.TrimPrefix(f[1], "./") + ":" + f[2]
-			return
-		}
+func (r *reader) label(name string, at diag.Pos) {
+	switch f := r.functions[name]; {
+	case !r.inText:
+		r.variable = r.addVariable(name, r.readOnly)
+	case strings.HasPrefix(name, ".Lfunc_end"):
+		r.endFunction()
+	case f == nil && (strings.HasPrefix(name, ".L") || r.function != nil && r.function.declared): // it lies within a function
+	default:
+		r.endFunction()
+		f = r.addFunction(name)
+		f.defined, f.first, f.mainFile = true, at, r.mainFile
+		r.function, r.start = f, r.offset
 	}
 }
 
-// isToolHeader reports whether a file is a header of collsim, the compiler, HIP or the C and C++ libraries.
-func isToolHeader(name string) bool {
-	return strings.HasPrefix(name, "../collsim/") || strings.HasPrefix(name, "/usr/include/") ||
-		slices.ContainsFunc([]string{"/lib/clang/", "/lib64/clang/", "/hip/amd_detail/", "/include/hip/hip_", "/include/c++/"},
-			func(part string) bool { return strings.Contains(name, part) })
+func (r *reader) endFunction() {
+	if f := r.function; f != nil {
+		if f.text, r.function = r.listing[r.start:r.offset], nil; f.mainFile == "" {
+			f.mainFile = r.mainFile
+		}
+	}
+}
+
+func isSection(word string) bool {
+	return word == ".text" || word == ".data" || word == ".bss" || word == ".section"
 }
 
 func (r *reader) directive(word, rest string, at diag.Pos) {
-	switch word {
-	case ".amdgcn_target":
+	name, value, _ := strings.Cut(rest, ",")
+	switch value = strings.TrimSpace(value); {
+	case word == ".amdgcn_target":
 		_, target, _ := strings.Cut(strings.Trim(rest, `"`), "--")
 		r.Arch, _, _ = strings.Cut(target, ":")
-	case ".text", ".data", ".bss", ".section":
-		section := strings.Trim(word+rest, `"`)
-		r.inText, r.readOnly, r.variable = strings.Contains(section, ".text"), strings.Contains(section, ".rodata"), nil
-	case ".amdhsa_kernel":
+	case isSection(word):
+		section := word + rest
+		r.inText, r.variable = strings.Contains(section, ".text"), nil
+		r.readOnly = strings.Contains(section, ".rodata") || strings.Contains(section, ".data.rel.ro") || strings.Contains(section, ".debug_")
+	case word == ".amdhsa_kernel":
 		r.descriptor = map[string]int64{}
 		r.descriptors[rest] = r.descriptor
-	case ".end_amdhsa_kernel":
+	case word == ".end_amdhsa_kernel":
 		r.descriptor = nil
-	case ".comm", ".lcomm":
-		if fields := strings.Split(rest, ","); len(fields) > 1 {
-			r.variable = &variable{}
-			r.variables[fields[0]] = r.variable
-			r.appendData(".zero", fields[1], at)
-			r.variable = nil
+	case word == ".type" && value == "@function":
+		r.addFunction(name).declared = true
+	case word == ".set":
+		if isName(value) {
+			r.aliases[name] = value
 		}
-	case ".size":
+	case word == ".comm" || word == ".lcomm":
+		size, _, _ := strings.Cut(value, ",")
+		r.variable = r.addVariable(name, false)
+		r.appendData(".zero", size, at)
 		r.variable = nil
-	default:
-		if key, ok := strings.CutPrefix(word, ".amdhsa_"); ok && r.descriptor != nil {
-			r.descriptor[key], _ = strconv.ParseInt(rest, 0, 64) // the register counts may be expressions, which the metadata has worked out
-		} else if r.variable != nil {
-			r.appendData(word, rest, at)
-		}
+	case word == ".size":
+		r.variable = nil
+	case strings.HasPrefix(word, ".amdhsa_") && r.descriptor != nil:
+		// The register counts may be expressions, which the metadata has worked out.
+		r.descriptor[strings.TrimPrefix(word, ".amdhsa_")], _ = strconv.ParseInt(rest, 0, 64)
+	case r.variable != nil:
+		r.appendData(word, rest, at)
 	}
+}
+
+func isName(text string) bool {
+	return text != "" && (text[0] < '0' || text[0] > '9') && !strings.ContainsAny(text, "()+-*,@ ")
 }
 
 func (r *reader) appendData(word, rest string, at diag.Pos) {
 	v := r.variable
-	size := map[string]int{".byte": 1, ".short": 2, ".long": 4, ".quad": 8}[word]
+	size := choose(word == ".byte", 1, 0) + choose(word == ".short", 2, 0) + choose(word == ".long", 4, 0) + choose(word == ".quad", 8, 0)
 	count, fill, _ := strings.Cut(rest, ",")
+	name, addend, isAddress := cutAddend(rest)
 	switch n, ok := parseInteger(strings.TrimSpace(count)); {
 	case ok && size > 0 && fill == "":
-		v.data = append(v.data, binary.LittleEndian.AppendUint64(nil, n)[:size]...)
+		v.data = binary.LittleEndian.AppendUint64(v.data, n)[:len(v.data)+size]
 	case ok && (word == ".zero" || word == ".space") && n <= 256*mostBytes && len(v.data) <= mostBytes:
 		b, _ := parseInteger(strings.TrimSpace(fill))
 		r.filled += int(min(n, mostBytes+1))
 		v.data = append(v.data, slices.Repeat([]byte{byte(b)}, int(min(n, mostBytes+1)))...)
-	default:
-		v.unknown = &line{text: word + " " + rest, at: at}
+	case size == 8 && isAddress:
+		v.pointers = append(v.pointers, pointer{len(v.data), name})
+		v.data = binary.LittleEndian.AppendUint64(v.data, addend)
+	case v.fault == "":
+		v.fault = "has `" + word + " " + rest + "` at " + at.String() + ", which cannot be read"
 	}
+}
+
+// cutAddend reads name, name+n or name-n.
+func cutAddend(text string) (name string, addend uint64, ok bool) {
+	sign := strings.IndexAny(text, "+-")
+	if sign < 0 {
+		return text, 0, isName(text)
+	}
+	addend, ok = parseInteger(text[sign:])
+	return text[:sign], addend, ok && isName(text[:sign])
 }
 
 func (r *reader) appendString(word, rest string, at diag.Pos) {
@@ -184,7 +239,7 @@ func (r *reader) appendString(word, rest string, at diag.Pos) {
 	quoted, _ := strconv.QuotedPrefix(rest)
 	text, err := strconv.Unquote(quoted)
 	if err != nil {
-		r.variable.unknown = &line{text: word, at: at}
+		r.variable.fault = "has a string at " + at.String() + " that cannot be read"
 	}
 	if r.variable.data = append(r.variable.data, text...); word == ".asciz" {
 		r.variable.data = append(r.variable.data, 0)

@@ -15,11 +15,12 @@ import (
 
 // decodeOne returns a kernel of one instruction, or nil if that is refused.
 func decodeOne(chip, text string, set *table) *Kernel {
-	m := &Module{
-		Arch: chip, lines: []line{{text: text}}, labels: map[string]int{"k": 0},
-		descriptors: map[string]map[string]int64{"k": {}}, metadata: []metadata{{Name: "k"}},
-	}
+	m, _ := index("k.s", []byte("k:\n"+text+"\n.amdhsa_kernel k"))
+	m.Arch, m.metadata = chip, []metadata{{Name: "k"}}
 	k, _ := m.kernel("k", diag.Pos{}, set)
+	if k == nil || k.instrs[0].refused != nil {
+		return nil
+	}
 	return k
 }
 

@@ -3,12 +3,13 @@ package isa
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/collsim/collsim/internal/diag"
 	"github.com/collsim/collsim/internal/machine/gpu"
 )
 
-// Module is a listing, split into lines but not yet decoded.
+// Module is a listing, indexed but not yet decoded.
 type Module struct {
 	Arch string
 	// More, if set, gives the listing of a function that was declared with .type but has no label. It is asked at most
@@ -16,26 +17,14 @@ type Module struct {
 	More func(function string) ([]byte, error)
 
 	file        string
-	lines       []line
-	labels      map[string]int // the index of the line that follows
+	functions   map[string]*procedure
+	ordered     []*procedure
+	variables   map[string]*variable
+	data        []*variable // in order
+	aliases     map[string]string
 	descriptors map[string]map[string]int64
 	metadata    []metadata
-	variables   map[string]*variable
-}
-
-// A line is one instruction's text.
-type line struct {
-	text   string
-	at     diag.Pos // in the listing
-	source string   // "file:line", from the line table
-}
-
-// A variable is a __device__ or constant one.
-type variable struct {
-	data     []byte
-	readOnly bool
-	// unknown is a directive that could not be read, which matters only if a kernel uses the variable.
-	unknown *line
+	missing     sync.Map // the names of the symbols with no code or data, by a hash
 }
 
 // mostBytes bounds a variable, and a kernel's arguments, LDS and scratch.
@@ -43,11 +32,12 @@ const mostBytes = 1 << 20
 
 // The limits on a listing.
 const (
-	mostLines        = 2_000_000
+	mostLines        = 50_000_000
+	mostFunctions    = 60_000
 	mostData         = 256 * mostBytes // in all its variables
-	mostMetadata     = 8 * mostBytes
+	mostMetadata     = 32 * mostBytes
 	mostKeys         = 256     // in a mapping of the metadata
-	mostInstructions = 200_000 // in the kernel that is run
+	mostInstructions = 200_000 // in a function
 )
 
 func (m *Module) arch(at diag.Pos) (*gpu.Arch, error) {

@@ -37,6 +37,15 @@ const (
 	symbol  // the address of a variable, or a label
 )
 
+// A reference is what the value of a symbol operand points to.
+type reference uint8
+
+const (
+	toSymbol reference = iota
+	toEntry            // of the global offset table
+	toLabel            // as the distance of a far branch
+)
+
 // A selector picks some bits of a register; its zero value picks all.
 type selector struct{ offset, bits uint8 }
 
@@ -48,6 +57,7 @@ type operand struct {
 	// shift is 32 for the high half of a symbol's address.
 	shift          int
 	relative       bool // to the program counter
+	reference      reference
 	neg, abs, sext bool
 	sel            selector
 }
@@ -140,14 +150,17 @@ func parseName(text string) (o operand, ok bool) {
 	}
 	if name, relocation, found := strings.Cut(text, "@"); found {
 		// Code is taken to lie at address 0, so what is relative to it is absolute.
-		kind, _, _ := strings.Cut(relocation, "+")
-		shift, known := map[string]int{"rel32@lo": 0, "rel32@hi": 32, "rel64": 0, "abs32@lo": 0, "abs32@hi": 32, "abs64": 0}[kind]
+		sign := strings.IndexAny(relocation+"+", "+-")
+		kind := relocation[:sign]
+		shift, known := map[string]int{"rel32@lo": 0, "rel32@hi": 32, "rel64": 0, "rel": 0, "abs32@lo": 0, "abs32@hi": 32, "abs64": 0}[strings.TrimPrefix(kind, "gotpc")]
 		o = operand{kind: symbol, name: name, shift: shift}
-		if _, addend, has := strings.Cut(relocation, "+"); has {
-			o.value, _ = parseInteger(addend)
-		}
-		o.relative = strings.HasPrefix(kind, "rel")
+		o.value, _ = parseInteger(relocation[sign:])
+		o.relative, o.reference = strings.Contains(kind, "rel"), choose(strings.HasPrefix(kind, "got"), toEntry, toSymbol)
 		return o, known
+	}
+	if distance, rest, found := strings.Cut(text, ")"); found && text[0] == '(' && (rest == "&4294967295" || rest == ">>32") {
+		to, _, isDistance := strings.Cut(distance[1:], "-")
+		return operand{kind: symbol, name: to, reference: toLabel}, isDistance
 	}
 	if name, low := strings.CutSuffix(text, ".l"); low {
 		text, o.sel = name, selector{0, 16}

@@ -12,6 +12,7 @@ import (
 // A load is an access whose result is on its way. Its site is 0 if the tag is free, and else the instruction's plus one.
 type load struct {
 	site int
+	from *routine
 	// lanes are those that the machine serves. The wave has itself read data for those in held. If the machine serves a
 	// scalar load, held marks the words that the wave's own stores cover.
 	lanes, held uint64
@@ -19,6 +20,8 @@ type load struct {
 	path        gpu.Path
 	usedEarly   bool
 }
+
+func (p *load) instr() *instr { return &p.from.instrs[p.site-1] }
 
 // A touch is some bits of neighbouring registers that an instruction reads or writes.
 type touch struct {
@@ -94,7 +97,7 @@ func (w *wave) usesEarly(in *instr, op *gpu.Op) bool {
 	early := -1
 	for tag := range w.pending {
 		if p := &w.pending[tag]; p.site != 0 && !p.usedEarly {
-			from := &w.instrs[p.site-1]
+			from := p.instr()
 			if w.awaited |= from.fills; early < 0 && in.touched&from.fills != 0 && w.collides(in, from.result, p) {
 				early = tag
 			}
@@ -104,7 +107,7 @@ func (w *wave) usesEarly(in *instr, op *gpu.Op) bool {
 		return false
 	}
 	w.pending[early].usedEarly = true
-	return issue(op, &gpu.Op{Kind: gpu.EarlyUse, Site: w.pc, Unit: w.pending[early].site - 1})
+	return issue(op, &gpu.Op{Kind: gpu.EarlyUse, Site: in.site, Unit: w.pending[early].instr().site})
 }
 
 func (w *wave) collides(in *instr, result touch, p *load) bool {
@@ -129,7 +132,7 @@ func (w *wave) expect(mask uint64) int {
 		w.pending = slices.Grow(w.pending, 1)[:tag+1]
 	}
 	p := &w.pending[tag]
-	*p = load{site: w.pc, lanes: mask, data: p.data[:0]}
+	*p = load{site: w.pc, from: w.routine, lanes: mask, data: p.data[:0]}
 	w.awaited |= w.instrs[w.pc-1].fills
 	return tag
 }
@@ -151,8 +154,8 @@ func (a *access) await(w *wave, path gpu.Path, lanes, held uint64) (tag int) {
 // makeWay writes what the wave holds for registers that a later load fills too, as a wait may deliver that one first.
 func (w *wave) makeWay(later touch) {
 	for tag := range w.pending {
-		if p := &w.pending[tag]; p.site != 0 && p.path != gpu.Scalar && len(p.data) > 0 && w.instrs[p.site-1].result.overlaps(later) {
-			w.instrs[p.site-1].deliver(w, p.held, p.data)
+		if p := &w.pending[tag]; p.site != 0 && p.path != gpu.Scalar && len(p.data) > 0 && p.instr().result.overlaps(later) {
+			p.instr().deliver(w, p.held, p.data)
 			p.data = p.data[:0]
 		}
 	}
@@ -165,7 +168,7 @@ func (w *wave) Deliver(tag int, data []byte) {
 		return
 	}
 	p := &w.pending[tag]
-	in := &w.instrs[p.site-1]
+	in := p.instr()
 	if p.lanes != 0 || p.held == 0 {
 		in.deliver(w, p.lanes, data)
 	}

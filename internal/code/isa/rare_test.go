@@ -80,7 +80,7 @@ func TestInstructionsOfLibraries(t *testing.T) {
 }
 
 func TestBanksWithoutCommentsAreRefused(t *testing.T) {
-	_, err := load(wrap("gfx1250", "s_set_vgpr_msb 0x40\nv_mov_b32 v1, v0"), "")
+	err := runOne(t, "gfx1250", wrap("gfx1250", "s_set_vgpr_msb 0x40\nv_mov_b32 v1, v0")).Refusal
 	if err == nil || !strings.Contains(err.Error(), "above v255") {
 		t.Errorf("got %v", err)
 	}

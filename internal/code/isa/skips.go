@@ -2,36 +2,46 @@ package isa
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/collsim/collsim/internal/code/flow"
 )
 
 // graph returns the code as each lane runs it.
-func (k *Kernel) graph() []flow.Instr {
-	code := make([]flow.Instr, len(k.instrs))
+func (k *Kernel) graph(r *routine) []flow.Instr {
+	code, stack, loops := make([]flow.Instr, len(r.instrs)), false, false
 	for i := range code {
-		in := &k.instrs[i]
+		in := &r.instrs[i]
 		code[i].Ops, code[i].Fails = in.meaning.ops, in.fails
-		k.successors(i, func(next int) { code[i].Next = append(code[i].Next, next) })
-		if to := k.skip(i); to > i+1 {
+		if !in.fails {
+			r.successors(i, func(next int) { code[i].Next = append(code[i].Next, next) })
+		}
+		stack, loops = stack || in.meaning.stack, loops || in.call == nil && in.target >= 0 && in.target <= i
+		if to := r.skip(i); to > i+1 {
 			code[i].Next = append(code[i].Next, to)
 			code[i].Ops = append(slices.Clip(code[i].Ops), flow.Op{Kind: flow.Branch, Args: code[i].Ops[len(code[i].Ops)-1].Args})
 		}
 	}
-	k.nameSlots(code)
+	names := cellNamer{r, map[cell]int{}}
+	for _, f := range r.copies {
+		names.nameLanes(code, f)
+	}
+	if stack && loops {
+		k.nameScratch(names, code)
+	}
 	return code
 }
 
 // skip returns where the lanes that an instruction switches off come back, if no branch says so, or else 0.
 // The compiler leaves out the branch round a short run of straight code.
-func (k *Kernel) skip(from int) int {
+func (r *routine) skip(from int) int {
 	const longest = 128
-	if !k.instrs[from].meaning.narrows {
+	if !r.instrs[from].meaning.narrows {
 		return 0
 	}
 	var inner registerSet // the masks that were saved since
-	for i := from + 1; i < min(from+longest, len(k.instrs)) && k.instrs[i].target < 0 && !k.instrs[i].ends; i++ {
-		in := &k.instrs[i]
+	for i := from + 1; i < min(from+longest, len(r.instrs)) && r.instrs[i].target < 0 && !r.instrs[i].ends && r.instrs[i].call == nil; i++ {
+		in := &r.instrs[i]
 		if in.meaning.widens && !inner.has(in.meaning.mask) {
 			return i
 		}
@@ -43,28 +53,21 @@ func (k *Kernel) skip(from int) int {
 	return 0
 }
 
-// nameSlots makes a variable of each lane of the registers that only hold spilled scalars.
-func (k *Kernel) nameSlots(code []flow.Instr) {
-	var other registerSet
-	for i := range code {
-		for _, op := range code[i].Ops {
-			for n := 0; n < len(op.Defs) && k.instrs[i].meaning.slot == 0; n++ {
-				other.add(op.Defs[n])
-			}
-		}
-	}
-	other.add(firstVGPR) // it begins with the thread's number
-	for i := range code {
-		slot := k.instrs[i].meaning.slot
-		reg := (slot - allRegisters) / mostLanes
-		if slot == 0 || other.has(reg) {
+// markWholeWave finds the short runs for which all lanes are switched on and then restored. No lane branches there.
+func markWholeWave(instrs []instr) {
+	const longest = 64
+	for i := range instrs {
+		if text := instrs[i].text; !strings.Contains(text, "or_saveexec_") || !strings.HasSuffix(text, " -1") {
 			continue
 		}
-		switch op := &code[i].Ops[0]; {
-		case !slices.Contains(op.Defs, reg):
-			op.Kind, op.Args = flow.Copy, []flow.Operand{{Var: slot, Size: 1}}
-		case len(op.Args) == 2:
-			code[i].Ops = append(code[i].Ops, flow.Op{Kind: flow.Copy, Defs: []int{slot}, Args: op.Args[:1]})
+		for end := i + 1; end < min(i+longest, len(instrs)) && instrs[end].target < 0; end++ {
+			if !instrs[end].kills.has(exec) {
+				continue
+			}
+			for n := i; n <= end && strings.HasPrefix(instrs[end].text, "s_mov_"); n++ {
+				instrs[n].wholeWave, instrs[n].meaning.narrows, instrs[n].meaning.widens = true, false, false
+			}
+			break
 		}
 	}
 }

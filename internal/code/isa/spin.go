@@ -11,42 +11,43 @@ import (
 const limitTag = 1 << 16
 
 // findSpins marks the loads that poll, and takes the counters that only limit them out of a wave's state.
-func (k *Kernel) findSpins() {
-	found := flow.Analyze(k.graph())
+func (r *routine) findSpins(code []flow.Instr) {
+	found := flow.Analyze(code)
+	r.findStale(code, found.Counters)
 	for _, i := range found.Polls {
-		k.instrs[i].meaning.memory.template.Polls = true
+		r.instrs[i].meaning.memory.template.Polls = true
 	}
 	for _, c := range found.Counters {
-		limit := c.Describe(func(i int) string { return k.instrs[i].position() })
+		limit := c.Describe(func(i int) string { return r.instrs[i].position() })
 		for _, i := range c.Polls {
-			if k.instrs[i].limit == "" {
-				k.instrs[i].limit = limit
+			if r.instrs[i].limit == "" {
+				r.instrs[i].limit = limit
 			}
 		}
 		for _, step := range c.Steps {
-			if in := &k.instrs[step.Instr]; c.Clock {
+			if in := &r.instrs[step.Instr]; c.Clock {
 				in.holdClock(step)
 			} else {
 				in.holdCount(step, c.Gates)
 			}
 		}
 		for n := range c.Tests {
-			k.instrs[c.Tests[n].Instr].askAtLimit(&c.Tests[n], c.Gates)
+			r.instrs[c.Tests[n].Instr].askAtLimit(&c.Tests[n], c.Gates)
 		}
 	}
 	for _, d := range found.Delays {
-		k.hurry(d)
+		r.hurry(d)
 	}
 	for _, d := range found.Delays {
 		for _, i := range d.Exits {
-			k.instrs[i].precede(func(w *wave) { w.scalar[pause] = 0 })
+			r.instrs[i].precede(func(w *wave) { w.scalar[pause] = 0 })
 		}
 	}
 	for i, open := range found.Clears {
-		k.instrs[i].precede(func(w *wave) { w.scalar[gates] &^= uint32(open) })
+		r.instrs[i].precede(func(w *wave) { w.scalar[gates] &^= uint32(open) })
 	}
-	for i := range k.instrs {
-		k.instrs[i].meaning.ops = nil
+	for i := range r.instrs {
+		r.instrs[i].meaning.ops = nil
 	}
 }
 
@@ -161,19 +162,21 @@ func (t *limitTest) catchUp(w *wave, far uint64, gains *[mostLanes]uint64) {
 	if t.Jumps {
 		w.setScalar(clock, 2, w.getScalar(clock, 2)+first)
 	}
-	for _, reg := range t.Holders {
-		o := operand{kind: register, reg: reg}
-		switch {
-		case reg >= allRegisters: // the slot of a spilled scalar
-			o.reg = (reg - allRegisters) / mostLanes
-			lane := (reg - allRegisters) % mostLanes & (w.width - 1)
-			w.put(&o, lane, 1, w.get(&o, lane, 1)+first)
-		case !o.vector():
-			w.put(&o, 0, size, w.get(&o, 0, size)+first)
-		default:
-			eachLane(choose(t.scalar(), w.exec(), far), func(lane int) {
-				w.put(&o, lane, size, w.get(&o, lane, size)+choose(t.scalar(), first, gains[lane]))
-			})
+	for _, variable := range t.Holders {
+		for lanes := choose(t.scalar(), w.exec()|bit(w.exec() == 0), far); lanes != 0; lanes &= lanes - 1 {
+			lane := bits.TrailingZeros64(lanes)
+			sum, shared := choose(t.scalar(), first, gains[lane]), false
+			for n := range size {
+				var word *uint32
+				if word, shared = w.wordOf(variable+n, lane); word != nil && (shared || w.exec() != 0) {
+					sum += uint64(*word)
+					*word = uint32(sum)
+				}
+				sum >>= 32
+			}
+			if shared {
+				break
+			}
 		}
 	}
 }

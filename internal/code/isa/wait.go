@@ -142,16 +142,16 @@ func splitBarrier(d *decoder) {
 }
 
 // joinBarriers makes one barrier of a signal and its wait, if only arithmetic lies between. That spares the search a state.
-func (k *Kernel) joinBarriers() {
-	entered := make([]bool, len(k.instrs)+1)
-	for i := range k.instrs {
-		if target := k.instrs[i].target; target >= 0 {
+func (r *routine) joinBarriers() {
+	entered := make([]bool, len(r.instrs)+1)
+	for i := range r.instrs {
+		if target := r.instrs[i].target; target >= 0 {
 			entered[target] = true
 		}
 	}
 	var signal *instr
-	for i := range k.instrs {
-		switch in := &k.instrs[i]; {
+	for i := range r.instrs {
+		switch in := &r.instrs[i]; {
 		case in.kind == gpu.Arrive:
 			signal = in
 		case in.kind == gpu.Barrier && signal != nil && !entered[i]:

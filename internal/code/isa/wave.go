@@ -1,6 +1,10 @@
 package isa
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/collsim/collsim/internal/machine/gpu"
+)
 
 // mostLanes is the width of the widest wave.
 const mostLanes = 64
@@ -8,8 +12,9 @@ const mostLanes = 64
 // A wave is a program counter and registers, changed in place. A register that is not live may hold anything.
 type wave struct {
 	*code
-	pc    int
-	width int
+	*routine // that pc is in
+	pc       int
+	width    int
 	// atRest says that the wave has not begun or has ended, so that its packed state is empty.
 	atRest bool
 
@@ -21,9 +26,16 @@ type wave struct {
 	counters counters
 	served   uint64 // the lanes of a flat access that have been to LDS, while the rest have yet to go
 
-	// scratch is empty until it is touched. Until then its bytes are packedScratch, and zeros after that.
-	scratch       []byte
+	// scratch is empty until it is touched. Until then it is packedScratch.
+	scratch       []uint32
 	packedScratch string
+	bytes         [96]byte // room for one lane's access
+
+	chain, deepest gpu.Chain // its frames, and the last that it made
+	// Where counts of turns were left: the lanes of each argument register, their digest, and words of scratch.
+	stale   [argumentRegisters]uint64
+	suspect uint64
+	counts  []count
 
 	work   *workspace // only within Next
 	scalar [scalars]uint32
@@ -32,6 +44,10 @@ type wave struct {
 // reset gives the wave to some code, and keeps its memory.
 func (w *wave) reset(c *code) {
 	w.code, w.pc, w.width, w.atRest = c, 0, c.arch.WaveSize, true
+	w.routine, w.chain, w.counts = c.routine, "", w.counts[:0]
+	if w.suspect != 0 {
+		w.stale, w.suspect = [argumentRegisters]uint64{}, 0
+	}
 	w.pending, w.counters, w.served = w.pending[:0], counters{}, 0
 	w.awaited, w.dirty = 0, w.dirty[:0]
 	w.scratch, w.packedScratch = w.scratch[:0], ""

@@ -33,15 +33,9 @@ type builder struct {
 
 // Build compiles a spec for the given GPUs. It reports all the faults that it finds, as joined diag errors.
 func Build(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*gpu.Program, error) {
-	p, _, err := BuildWithWarnings(spec, gpus, assume)
-	return p, err
-}
-
-// BuildWithWarnings is Build, and also returns what looks wrong in the compiled kernels.
-func BuildWithWarnings(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*gpu.Program, []string, error) {
 	b, err := compile(spec, gpus)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	b.prog.Assume = assume
 	for launch := range b.launches {
@@ -51,10 +45,10 @@ func BuildWithWarnings(spec *Spec, gpus []gpu.Device, assume gpu.Assumptions) (*
 		}
 		b.check(launch)
 		if err := b.faults.Err(); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	return b.prog, b.linker.Warnings(assume), nil
+	return b.prog, nil
 }
 
 func compile(spec *Spec, gpus []gpu.Device) (*builder, error) {

@@ -86,7 +86,9 @@ func (j *Job) follow(ctx context.Context, r *Result, w Witness) (settled bool, e
 		return false, err
 	}
 	r.Instance, r.Observed = Instance{Reduced: at.collective != nil && at.scale == proto.Reduced, Shape: shape}, program.Observe
-	r.Result = verify.Replay(ctx, program, w.Verdict, w.Schedule, w.Late)
+	if r.Result = verify.Replay(ctx, program, w.Verdict, w.Schedule, w.Late); r.Refusal != nil {
+		return false, r.Refusal
+	}
 	// Short of a proof of a whole program, a pass here may lack the budget or the instance that found the failure.
 	// It also treats races only in the default way.
 	return r.Verdict.Failed() || r.Exhaustive && j.collective == nil && j.Scenario.Explore.Races == race.Report, nil

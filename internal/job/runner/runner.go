@@ -114,6 +114,6 @@ func (j *Job) buildProgram() (err error) {
 	for _, p := range s.Program.Params {
 		j.Settings = append(j.Settings, setting("params."+p.Name, typed(p.Value.Value)))
 	}
-	j.program, j.Warnings, err = program.BuildWithWarnings(s.Program, s.Cluster.GPUs, s.Assume)
+	j.program, err = program.Build(s.Program, s.Cluster.GPUs, s.Assume)
 	return err
 }

@@ -84,7 +84,10 @@ func (j *Job) search(ctx context.Context, r *Result, workers int) error {
 	if j.Explain || j.collective == nil {
 		opts.Watch = watcher.Watch
 	}
-	r.Result = verify.Search(ctx, program, opts)
+	if r.Result = verify.Search(ctx, program, opts); r.Refusal != nil {
+		return r.Refusal
+	}
+	r.Warnings = append(slices.Clip(r.Warnings), watcher.CodeWarnings()...)
 	if r.Verdict == verify.Pass && j.collective == nil {
 		r.Warnings = append(slices.Clip(r.Warnings), watcher.Warnings()...)
 	}

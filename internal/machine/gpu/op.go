@@ -1,5 +1,7 @@
 package gpu
 
+import "github.com/collsim/collsim/internal/diag"
+
 // Scope is the reach of an instruction's cache bits, or of an atomic or fence before lowering.
 type Scope uint8
 
@@ -101,6 +103,8 @@ type Op struct {
 
 	Observed []Observation
 	Text     string
+	// Refusal makes a Diverge bad input: the instruction cannot be simulated, and a run that reaches it has no verdict.
+	Refusal *diag.Error
 	// Site identifies the instruction within its Code, whatever the turn of a loop. Code.Source describes it.
 	Site  int
 	Chain Chain
@@ -159,6 +163,8 @@ type Source struct {
 	Instruction string
 	// Limit describes the limit of turns or time that a poll's loop has, if it has one.
 	Limit string
+	// Warning is what looks wrong with the instruction, for a run that executes it.
+	Warning string
 	// Function is the one that holds a compiled instruction, unless that is the kernel.
 	Function string
 	// Callers lead to Pos, innermost first. SourceOf gives them all.
