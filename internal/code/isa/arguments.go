@@ -78,7 +78,7 @@ func (d *dispatch) fillPacket() {
 		order.PutUint16(d.packet[block+2*axis:], uint16(threads))
 		order.PutUint32(d.packet[grid+4*axis:], uint32(threads*d.Grid[axis]))
 	}
-	order.PutUint32(d.packet[private:], uint32(d.meta.ScratchBytes))
+	order.PutUint32(d.packet[private:], uint32(d.scratchBytes()))
 	order.PutUint32(d.packet[group:], uint32(d.meta.LDSBytes+d.SharedBytes))
 	order.PutUint64(d.packet[arguments:], argumentBase)
 }

@@ -49,7 +49,7 @@ func (d *dispatch) fillUserScalars() int {
 		}
 	}
 	if d.descriptor["user_sgpr_private_segment_size"] != 0 {
-		user = append(user, uint32(roundUp(d.meta.ScratchBytes, 4)))
+		user = append(user, uint32(roundUp(int(d.scratchBytes()), 4)))
 	}
 	preloaded := d.arguments[min(4*int(d.descriptor[preloadOffset]), len(d.arguments)):]
 	for i := range int(d.descriptor[preloadLength]) {
@@ -66,7 +66,7 @@ func addPreloadHeader(table map[string]opcode) {
 	for _, name := range []string{"s_trap", "s_endpgm"} {
 		stop := table[name]
 		table[name] = func(d *decoder) {
-			if d.index != 0 || !d.gfx9 || d.descriptor[preloadLength] == 0 {
+			if d.index != 0 || d.within.name != d.Name || !d.gfx9 || d.descriptor[preloadLength] == 0 {
 				stop(d)
 			}
 		}

@@ -116,3 +116,22 @@ func TestRequiredBlock(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAKernelHasAPreloadHeader(t *testing.T) {
+	const body = `s_trap 2
+s_getpc_b64 s[4:5]
+s_add_u32 s4, s4, f@rel32@lo+4
+s_addc_u32 s5, s5, f@rel32@hi+12
+s_swappc_b64 s[30:31], s[4:5]
+s_endpgm
+.type f,@function
+f:
+%s
+s_setpc_b64 s[30:31]`
+	for first, fails := range map[string]bool{"s_nop 0": false, "s_trap 2": true} {
+		listing := strings.Replace(wrap("gfx942", fmt.Sprintf(body, first)), ".end_amdhsa_kernel", ".amdhsa_user_sgpr_kernarg_preload_length 2\n.end_amdhsa_kernel", 1)
+		if result := runOne(t, "gfx942", listing); (result.Failure != nil) != fails || !fails && result.Verdict != verify.Pass {
+			t.Errorf("%s: got %v", first, result.Verdict)
+		}
+	}
+}
