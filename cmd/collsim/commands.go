@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/input/schema"
 )
 
@@ -32,25 +31,6 @@ func newShow() *cobra.Command {
 	}
 	input.add(cmd)
 	input.addCase(cmd)
-	format.add(cmd)
-	return cmd
-}
-
-func newList() *cobra.Command {
-	var format formatFlag
-	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List the built-in topologies, scenarios, policies and assumptions",
-		Example: "  collsim list\n  collsim list --format json",
-		Args:    withUsage(cobra.ExactArgs(0)),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			catalog, err := scenario.NewCatalog()
-			if err != nil {
-				return err
-			}
-			return format.printer(cmd).List(catalog)
-		},
-	}
 	format.add(cmd)
 	return cmd
 }

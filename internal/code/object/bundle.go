@@ -253,7 +253,7 @@ func (w *walker) packaged(r *io.SectionReader) (uint64, error) {
 			continue
 		}
 		image, err := part(r, e.Offset, e.Size)
-		if err == nil && hasMagic(peek(image, 0, HeadBytes), packageMagic) {
+		if err == nil && hasMagic(peek(image, 0, headBytes), packageMagic) {
 			err = errors.New("it holds another")
 		}
 		if err == nil {

@@ -44,7 +44,7 @@ func (w *walker) walk(r *io.SectionReader, target Target) error {
 		return errors.New("its containers nest too deeply")
 	}
 	defer func() { w.depth-- }()
-	head := peek(r, 0, HeadBytes)
+	head := peek(r, 0, headBytes)
 	switch {
 	case hasMagic(head, bitcodeMagic, wrapperMagic):
 		return w.take(r, target)
@@ -56,7 +56,7 @@ func (w *walker) walk(r *io.SectionReader, target Target) error {
 		return errors.New("a thin archive holds only the names of its members; name the member")
 	case !hasMagic(head, elfMagic):
 		return errors.New("it is no code object, bitcode or bundle")
-	case len(head) < HeadBytes:
+	case len(head) < headBytes:
 		return within("the ELF header", errCutShort)
 	case elf.Machine(le.Uint16(head[18:])) == elf.EM_AMDGPU:
 		return w.take(r, targetOfFlags(le.Uint32(head[48:])))
@@ -142,7 +142,7 @@ func (w *walker) archive(r *io.SectionReader) error {
 		if err != nil {
 			return err
 		}
-		if form, _ := BinaryForm(peek(member, 0, HeadBytes)); form == Binary || form == Bitcode {
+		if form, _ := binaryForm(peek(member, 0, headBytes)); form == Binary || form == Bitcode {
 			if err := w.walk(member, ""); err != nil {
 				return within("member "+printable(strings.TrimSuffix(name, "/")), err)
 			}

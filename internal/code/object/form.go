@@ -25,10 +25,10 @@ const (
 	Foreign // neither text nor any of these
 )
 
-// HeadBytes is how much of a file's start tells its form, if it is not text.
-const HeadBytes = 64
+// headBytes is how much of a file's start tells its form, if it is not text.
+const headBytes = 64
 
-// The magic numbers are those of llvm/lib/BinaryFormat/Magic.cpp.
+// The magic numbers are those of llvm/lib/binaryFormat/Magic.cpp.
 const (
 	elfMagic        = "\x7fELF"
 	archiveMagic    = "!<arch>\n"
@@ -46,11 +46,15 @@ var (
 	irStatement     = regexp.MustCompile(`^(; ModuleID = |source_filename = "|target (triple|datalayout) = "|define [^@]*@[^(]+\()`)
 )
 
+func (f Form) String() string {
+	return [...]string{"source", "ir", "listing", "text-bundle", "bitcode", "binary", "foreign"}[f]
+}
+
 // Compiled reports whether files of a form go through the compiler.
 func (f Form) Compiled() bool { return f == Source || f == IR || f == Bitcode }
 
-// BinaryForm tells the form of a file from its first HeadBytes, unless it is text.
-func BinaryForm(head []byte) (Form, bool) {
+// binaryForm tells the form of a file from its first headBytes, unless it is text.
+func binaryForm(head []byte) (Form, bool) {
 	switch {
 	case hasMagic(head, bitcodeMagic, wrapperMagic):
 		return Bitcode, true
@@ -58,7 +62,7 @@ func BinaryForm(head []byte) (Form, bool) {
 		return Binary, true
 	case hasMagic(head, "\xff\xfe", "\xfe\xff"), len(head) >= 4 && (isWide(head[0], head[1], head[2], head[3]) || isWide(head[1], head[0], head[3], head[2])):
 		return Source, false // UTF-16
-	case bytes.IndexByte(head[:min(len(head), HeadBytes)], 0) >= 0:
+	case bytes.IndexByte(head[:min(len(head), headBytes)], 0) >= 0:
 		return Foreign, true
 	}
 	return Source, false
@@ -83,7 +87,7 @@ func Unknown(name string) error {
 
 // FormOf tells a file's form. Text must be in UTF-8. The name counts only for text that shows no sign of any form.
 func FormOf(name string, data []byte) Form {
-	if form, ok := BinaryForm(data); ok {
+	if form, ok := binaryForm(data); ok {
 		return form
 	}
 	if textBundleStart.Match(data) {

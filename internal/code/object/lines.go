@@ -73,6 +73,8 @@ func (m *image) dwarf() (data *dwarf.Data, err error) {
 			}
 		}
 	}
+	// Before debug/dwarf knows where a unit's string offsets start, it takes their header for some. These must not fail.
+	content["str"] = append(content["str"], make([]byte, len(content["str_offsets"]))...)
 	if data, err = dwarf.New(content["abbrev"], nil, nil, content["info"], content["line"], nil, content["ranges"], content["str"]); err != nil {
 		return nil, err
 	}
@@ -133,6 +135,10 @@ func (t *lineTable) read(start uint64) (p places, err error) {
 		}
 	}
 	return p, err
+}
+
+func covers(ranges [][2]uint64, address uint64) bool {
+	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
 }
 
 func (t *lineTable) readUnit(r *dwarf.Reader, root *dwarf.Entry) (*compileUnit, error) {
@@ -220,10 +226,8 @@ func (p *places) at(address uint64) string {
 
 func (in *inlined) holding(address uint64) *inlined {
 	for _, inner := range in.inner {
-		for _, r := range inner.ranges {
-			if r[0] <= address && address < r[1] {
-				return inner
-			}
+		if covers(inner.ranges, address) {
+			return inner
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package object
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -177,33 +176,33 @@ func modules(units []unit) (all [][]byte) {
 	return all
 }
 
-// Content is what a binary file has for one target.
-type Content struct {
-	Target  Target // empty for bitcode that does not say
-	Kernels []Kernel
-	Bitcode [][]byte
+// content is what a binary file has for one target.
+type content struct {
+	target  Target // empty for bitcode that does not say
+	kernels []Kernel
+	bitcode [][]byte
 }
 
-// Contents returns what a file has for each target, or only for those that a chip can run.
-func Contents(r *io.SectionReader, file, chip string) ([]Content, error) {
-	var all []Content
+// contents returns what a file has for each target, or only for those that a chip can run.
+func contents(r *io.SectionReader, file, chip string) ([]content, error) {
+	var all []content
 	w := &walker{want: func(t Target) bool { return chip == "" || t.RunsOn(chip) }}
-	of := func(t Target) *Content {
-		i := slices.IndexFunc(all, func(c Content) bool { return c.Target == t })
+	of := func(t Target) *content {
+		i := slices.IndexFunc(all, func(c content) bool { return c.target == t })
 		if i < 0 {
-			i, all = len(all), append(all, Content{Target: t})
+			i, all = len(all), append(all, content{target: t})
 		}
 		return &all[i]
 	}
 	w.visit = func(u unit) error {
 		c := of(u.target)
 		if !hasMagic(u.data, elfMagic) {
-			c.Bitcode = append(c.Bitcode, u.data)
+			c.bitcode = append(c.bitcode, u.data)
 			return nil
 		}
 		m, err := openImage(u)
 		if err == nil {
-			c.Kernels = append(c.Kernels, m.kernels...)
+			c.kernels = append(c.kernels, m.kernels...)
 		}
 		return err
 	}
@@ -211,7 +210,7 @@ func Contents(r *io.SectionReader, file, chip string) ([]Content, error) {
 		return nil, unreadable(file, err)
 	}
 	if len(all) == 0 {
-		return nil, noCode(file, cmp.Or(chip, "an AMD GPU"), w.targets)
+		return nil, noCode(file, chip, w.targets)
 	}
 	return all, nil
 }

@@ -57,13 +57,15 @@ func readReference(c cursor) (r reference, ok bool) {
 	var distance uint64
 	switch {
 	case c.accept(addLow | both(low)):
-		r.low, distance = c.at-4, uint64(c.word())
+		r.low = c.at - 4
+		distance = uint64(c.word())
 		if !c.accept(addHigh | both(low+1)) {
 			return r, false
 		}
 		r.high = c.at - 4
 	case !c.gfx9 && c.accept(addWide12|both(low)):
-		r.low, distance = c.at-4, uint64(c.word())
+		r.low = c.at - 4
+		distance = uint64(c.word())
 	default:
 		return r, false
 	}

@@ -6,7 +6,7 @@ import (
 	"iter"
 )
 
-// The types of relocations, from llvm/BinaryFormat/ELFRelocs/AMDGPU.def. They are applied as in lld's AMDGPU.cpp.
+// The types of relocations, from llvm/binaryFormat/ELFRelocs/AMDGPU.def. They are applied as in lld's AMDGPU.cpp.
 const (
 	relocNone       = 0
 	relocAbs64      = 3

@@ -53,7 +53,7 @@ func targetOfID(id string) Target {
 	return ""
 }
 
-// processors are by EF_AMDGPU_MACH, from llvm/BinaryFormat/ELF.h and ROCm's amd_hsa_elf.h.
+// processors are by EF_AMDGPU_MACH, from llvm/binaryFormat/ELF.h and ROCm's amd_hsa_elf.h.
 const (
 	firstProcessor = 0x20
 	processors     = "600 601 700 701 702 703 704 ? 801 802 803 810 900 902 904 906 " +
@@ -83,6 +83,9 @@ func noCode(file, chip string, targets []Target) error {
 	var names []string
 	for _, t := range slices.Compact(slices.Sorted(slices.Values(targets))) {
 		names = append(names, string(t))
+	}
+	if chip == "" {
+		return diag.Errorf(pos, "this file has code only for %s", strings.Join(names, ", "))
 	}
 	return diag.Errorf(pos, "this file has no code for %s, only for %s", chip, strings.Join(names, ", ")).
 		WithHint("build it with --offload-arch=%s, or choose a topology with one of those chips", chip)

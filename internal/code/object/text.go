@@ -4,41 +4,42 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/collsim/collsim/internal/diag"
 )
 
-// A Part is what a bundle of text has for one target.
-type Part struct {
-	Target Target
-	// Text starts with as many empty lines as precede it in the bundle, so that its lines keep their numbers.
-	Text []byte
+// A textPart is what a bundle of text has for one target.
+type textPart struct {
+	target Target
+	// text starts with as many empty lines as precede it in the bundle, so that its lines keep their numbers.
+	text []byte
 }
 
-// Parts splits a bundle of text.
-func Parts(file string, text []byte) ([]Part, error) {
+// splitText splits a bundle of text.
+func splitText(file string, text []byte) ([]textPart, error) {
 	const start, end = " " + bundleMagic + "__START__ ", " " + bundleMagic + "__END__ "
-	var parts []Part
-	var open *Part
+	var parts []textPart
+	var open *textPart
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
 		marker := bytes.TrimLeft(line, "#;/")
 		switch id, starts := bytes.CutPrefix(marker, []byte(start)); {
 		case starts && open == nil && len(parts) < mostParts:
-			open = &Part{targetOfID(string(bytes.TrimSpace(id))), bytes.Repeat([]byte{'\n'}, number)}
+			open = &textPart{targetOfID(string(bytes.TrimSpace(id))), bytes.Repeat([]byte{'\n'}, number)}
 		case starts:
 			return nil, diag.Errorf(diag.Pos{File: file, Line: number}, "a part of the bundle starts within another, or there are too many")
 		case open == nil:
 		case hasMagic(marker, end):
-			if open.Target != "" {
+			if open.target != "" {
 				parts = append(parts, *open)
 			}
 			open = nil
 		default:
-			open.Text = append(open.Text, line...)
+			open.text = append(open.text, line...)
 		}
 	}
 	if open != nil {
@@ -51,17 +52,17 @@ const mostParts = 64
 
 // Unbundle returns the part of a bundle of text that suits a chip best.
 func Unbundle(file string, text []byte, chip string) ([]byte, error) {
-	parts, err := Parts(file, text)
+	parts, err := splitText(file, text)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(parts, func(a, b Part) int { return a.Target.distance() - b.Target.distance() })
+	slices.SortStableFunc(parts, func(a, b textPart) int { return a.target.distance() - b.target.distance() })
 	var targets []Target
 	for _, p := range parts {
-		if p.Target.RunsOn(chip) {
-			return p.Text, nil
+		if p.target.RunsOn(chip) {
+			return p.text, nil
 		}
-		targets = append(targets, p.Target)
+		targets = append(targets, p.target)
 	}
 	return nil, noCode(file, chip, targets)
 }
@@ -71,21 +72,23 @@ var (
 	irProcessor = regexp.MustCompile(`"target-cpu"="([^"]+)"`)
 )
 
-// TargetOfIR returns the processor that IR was made for, which is empty if it does not say.
-func TargetOfIR(file string, ir []byte) (Target, error) {
-	if m := irTriple.FindSubmatch(ir); m != nil && !bytes.HasPrefix(m[1], []byte("amdgcn")) {
-		return "", diag.Errorf(diag.Pos{File: file}, "this is IR for %.100q, not for an AMD GPU", m[1]).
+// targetOfIR returns the processor that IR was made for, which is empty if it does not say.
+func targetOfIR(file string, ir []byte) (Target, error) {
+	var target Target
+	if m := irProcessor.FindSubmatch(ir); m != nil {
+		target = Target(printable(string(m[1])))
+	}
+	// Of bitcode, only the processor is left to tell.
+	if m := irTriple.FindSubmatch(ir); m != nil && !bytes.HasPrefix(m[1], []byte("amdgcn")) || target != "" && !strings.HasPrefix(string(target), "gfx") {
+		return "", diag.Errorf(diag.Pos{File: file}, "this is IR for the host or another processor, not for an AMD GPU").
 			WithHint("make the device's with --offload-device-only")
 	}
-	if m := irProcessor.FindSubmatch(ir); m != nil {
-		return Target(printable(string(m[1]))), nil
-	}
-	return "", nil
+	return target, nil
 }
 
 // ProcessorForIR returns what to compile IR for, so that it runs on a chip.
 func ProcessorForIR(file string, ir []byte, chip string) (string, error) {
-	target, err := TargetOfIR(file, ir)
+	target, err := targetOfIR(file, ir)
 	switch {
 	case err != nil || target == "":
 		return chip, err
@@ -95,8 +98,8 @@ func ProcessorForIR(file string, ir []byte, chip string) (string, error) {
 	return target.Processor(), nil
 }
 
-// KernelsOfListing reads the metadata of a listing that package isa has accepted.
-func KernelsOfListing(listing []byte) ([]Kernel, error) {
+// kernelsOfListing reads the metadata of a listing that package isa has accepted.
+func kernelsOfListing(listing []byte) ([]Kernel, error) {
 	var kernels []Kernel
 	var block []byte
 	inside := false

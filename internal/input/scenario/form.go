@@ -1,8 +1,6 @@
 package scenario
 
 import (
-	"bytes"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -57,14 +55,7 @@ func (f *File) readKernel(path string, fromSet bool) (name string, data []byte, 
 		return name, nil, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	head, err := io.ReadAll(io.LimitReader(file, object.HeadBytes))
-	if err != nil {
-		return name, nil, textfile.Error(name, err)
-	}
-	if _, binary := object.BinaryForm(head); binary {
-		return name, head, nil
-	}
-	data, err = textfile.ReadFrom(name, io.MultiReader(bytes.NewReader(head), file))
+	data, err = object.ReadText(name, file)
 	return name, data, err
 }
 

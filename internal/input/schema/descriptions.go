@@ -100,7 +100,7 @@ func descriptions() map[string]string {
 		"kernels.#.threads":       "The block of a compiled kernel: a count, [x, y] or [x, y, z]",
 		"kernels.#.workgroups":    "The grid: a count, [x, y] or [x, y, z]",
 		"kernels.#.code":          "Kernel text",
-		"kernels.#.file":          "HIP source or an assembly listing, in place of code",
+		"kernels.#.file":          "HIP source, IR, a listing, a code object, a bundle or a library, in place of code",
 		"kernels.#.args":          "The arguments of a compiled kernel",
 		"launches":                "How many times a program's kernels run",
 		"functions":               "Kernel text that every kernel may call",
