@@ -155,9 +155,10 @@ func afterScope(t []string) int {
 func closing(t []string) int {
 	depth := 0
 	for i, token := range t {
-		if token == "<" {
+		switch token {
+		case "<":
 			depth++
-		} else if token == ">" {
+		case ">":
 			if depth--; depth < 0 {
 				return i
 			}

@@ -172,7 +172,13 @@ func (l *layout) joinNeighbours() {
 	joins := make([]bool, len(l.pieces)) // with the one before
 	for _, r := range l.references {
 		i := l.index(r.target)
-		if i == len(l.pieces) || l.pieces[i].isCode() || l.pieces[i].start > r.target || l.pieces[i].start == r.target && l.pieces[i].role == named {
+		if i == len(l.pieces) || l.pieces[i].isCode() || l.pieces[i].start > r.target {
+			continue
+		}
+		if p := l.pieces[i]; p.start == r.target && p.role == named {
+			if l.precedesArray(p) {
+				joins[i+1] = true
+			}
 			continue
 		}
 		for j := i + 1; j < len(l.pieces) && l.pieces[j].start-r.target <= reach; j++ {
@@ -195,6 +201,13 @@ func (l *layout) joinNeighbours() {
 		}
 	}
 	l.pieces = kept
+}
+
+// precedesArray reports whether a variable could be taken for element -1 of the next.
+func (l *layout) precedesArray(p *piece) bool {
+	const widestElement = 16
+	next, size := l.holder(p.end), p.end-p.start
+	return size <= widestElement && next != nil && next.section == p.section && next.role == named && next.end-next.start > size
 }
 
 // index returns that of the first piece which ends after an address.

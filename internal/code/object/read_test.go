@@ -279,3 +279,20 @@ func FuzzDisassembly(f *testing.F) {
 		}
 	})
 }
+
+func TestNeighboursThatAnAddressCouldMeanAreJoined(t *testing.T) {
+	for target, want := range map[uint64]string{0: "a b c d", 28: "a_onwards", 32: "a b_onwards d", 36: "a b c d"} {
+		data := &section{kind: writable, end: 68}
+		l := &layout{references: []reference{{target: target}}, pieces: []*piece{
+			{"a", data, 0, 32, named}, {"b", data, 32, 36, named}, {"c", data, 36, 52, named}, {"d", data, 52, 68, named},
+		}}
+		l.joinNeighbours()
+		var names []string
+		for _, p := range l.pieces {
+			names = append(names, p.name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("address %d: got %s, want %s", target, got, want)
+		}
+	}
+}
