@@ -3,9 +3,6 @@ package isa_test
 import (
 	"encoding/binary"
 	"fmt"
-"context"
-"time"
-"os"
 	"slices"
 	"strings"
 	"sync"
@@ -41,9 +38,7 @@ func callProgram(t *testing.T, module *isa.Module, entry string, n, want uint32)
 }
 
 func prove(t *testing.T, p *gpu.Program) verify.Result {
-	c, f := context.WithTimeout(t.Context(), time.Second/4)
- defer f()
-	return verify.Search(c, p, verify.Options{Mode: verify.Exhaustive, States: 2000, Schedules: 1, Workers: 1})
+	return verify.Search(t.Context(), p, verify.Options{Mode: verify.Exhaustive, States: 2000, Schedules: 1, Workers: 1})
 }
 
 func fib(x uint32) uint32 {
@@ -68,7 +63,6 @@ func TestCalls(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-os.WriteFile("/tmp/calls/"+chip+".s", listing, 0o644)
 			module, err := isa.Parse("calls.s", listing)
 			if err != nil {
 				t.Fatal(err)

@@ -2,7 +2,9 @@ package isa
 
 import (
 	"maps"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/collsim/collsim/internal/code/flow"
 	"github.com/collsim/collsim/internal/machine/gpu"
@@ -124,6 +126,21 @@ func (g *guesser) run(start map[int]sample) {
 		}
 	}
 	known, waiting := map[int]map[int]sample{0: start}, map[int]bool{0: true}
+	// meet keeps what both ways to an instruction agree on, of the variables below some number.
+	meet := func(at int, values map[int]sample, below int) {
+		before, seen := known[at]
+		size := len(before)
+		if !seen {
+			known[at] = maps.Clone(values)
+		}
+		maps.DeleteFunc(before, func(variable int, x sample) bool {
+			y, ok := values[variable]
+			return variable < below && (!ok || x != y)
+		})
+		if !seen || len(before) < size {
+			waiting[at] = true
+		}
+	}
 	for len(waiting) > 0 {
 		i := slices.Min(slices.Collect(maps.Keys(waiting)))
 		delete(waiting, i)
@@ -132,17 +149,27 @@ func (g *guesser) run(start map[int]sample) {
 			i = g.code[i].Next[0]
 		}
 		for _, next := range g.code[i].Next {
-			before, seen := known[next]
-			size := len(before)
-			if !seen {
-				known[next] = maps.Clone(values)
+			// The lanes that have run an if pass by its else, whose lanes still have their own registers.
+			if end := g.endOfElse(next); end > 0 && len(g.code[i].Next) == 1 && known[next] != nil {
+				meet(next, values, firstVGPR)
+				next = end
 			}
-			maps.DeleteFunc(before, func(variable int, x sample) bool { y, ok := values[variable]; return !ok || x != y })
-			if !seen || len(before) < size {
-				waiting[next] = true
+			meet(next, values, math.MaxInt)
+		}
+	}
+}
+
+// endOfElse returns where the lanes meet again, if an instruction turns from an if to its else, or else 0.
+func (g *guesser) endOfElse(at int) int {
+	const farthest = 16
+	if in := &g.instrs[at]; in.meaning.widens && strings.Contains(in.text, "_saveexec_") {
+		for i := at; i < min(at+farthest, len(g.code)) && len(g.code[i].Next) > 0; i++ {
+			if len(g.code[i].Next) > 1 {
+				return slices.Max(g.code[i].Next)
 			}
 		}
 	}
+	return 0
 }
 
 // load puts what is known of some operands into the wave, and reports whether that is all of them.

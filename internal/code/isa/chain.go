@@ -22,6 +22,14 @@ func (k *Kernel) firstSite(f *procedure) int {
 
 func (l *line) position() string { return cmp.Or(l.source, l.at.String()) }
 
+// symbol returns the one that an instruction names, or "".
+func (l *line) symbol() string {
+	if before, _, found := strings.Cut(l.text, "@"); found || strings.HasPrefix(l.text, "s_call_") {
+		return before[strings.LastIndexAny(before, " ,(")+1:]
+	}
+	return ""
+}
+
 // Source describes an instruction.
 func (c *code) Source(site int) gpu.Source { return c.SourceIn(site, "") }
 
@@ -95,8 +103,8 @@ func (k *Kernel) Listing() (all []gpu.Source) {
 			title := choose(f == k.entry, "", f.title())
 			for _, l := range m.bodyOf(f).lines {
 				all = append(all, gpu.Source{Pos: l.position(), Instruction: l.text, Function: title})
-				if before, _, found := strings.Cut(l.text, "@"); found || strings.HasPrefix(l.text, "s_call_") {
-					todo = append(todo, before[strings.LastIndexAny(before, " ,(")+1:])
+				if name := l.symbol(); name != "" {
+					todo = append(todo, name)
 				}
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/internal/diag"
@@ -36,13 +38,45 @@ func (w *wave) assertion(name string) string {
 	if strings.Contains(name, "abort") {
 		return "the kernel calls abort"
 	}
-	if name == "__assert_fail" && w.usedVGPRs > 1 {
-		text, _ := w.constantAt(w.get(&operand{kind: register, reg: firstVGPR}, bits.TrailingZeros64(w.exec()), 2))
-		if text, _, _ = bytes.Cut(text, []byte{0}); len(text) > 0 {
-			return fmt.Sprintf("the assertion `%s` is false", text)
+	text := w.module.onlyAssertion(name)
+	if text == "" && name == "__assert_fail" && w.usedVGPRs > 1 {
+		address := w.get(&operand{kind: register, reg: firstVGPR}, bits.TrailingZeros64(w.exec()), 2)
+		if data, ok := w.constantAt(address); ok {
+			text = expression(w.module.data[(address-constantBase)/apertureSize].name, data)
 		}
 	}
-	return "an assertion is false"
+	if text == "" {
+		return "an assertion is false"
+	}
+	return fmt.Sprintf("the assertion `%s` is false", text)
+}
+
+// onlyAssertion returns the expression that the compiler has moved into a function, as all its callers pass it.
+func (m *Module) onlyAssertion(name string) (text string) {
+	if f := m.functions[name]; f != nil {
+		for _, l := range m.bodyOf(f).lines {
+			if v := m.variables[l.symbol()]; v != nil && strings.HasPrefix(v.name, ".L.str") {
+				switch found := expression(v.name, v.data); {
+				case text == "":
+					text = found
+				case found != "" && found != text:
+					return ""
+				}
+			}
+		}
+	}
+	return text
+}
+
+// expression returns a C string, unless it is one of the others that an assertion prints.
+func expression(symbol string, data []byte) string {
+	data, _, _ = bytes.Cut(data, []byte{0})
+	text := string(data)
+	if strings.Contains(symbol, "__PRETTY_FUNCTION__") || strings.Contains(text, "\n") ||
+		slices.Contains([]string{".h", ".hpp", ".hip", ".cu", ".cuh", ".cc", ".cpp"}, path.Ext(text)) && !strings.Contains(text, " ") {
+		return ""
+	}
+	return text
 }
 
 // hostBytes returns what an inlined host call reads at an offset of its buffer, which ignores writes. The buffer opens

@@ -14,7 +14,7 @@ func (k *Kernel) graph(r *routine) []flow.Instr {
 		in := &r.instrs[i]
 		code[i].Ops, code[i].Fails = in.meaning.ops, in.fails
 		if !in.fails {
-			r.successors(i, func(next int) { code[i].Next = append(code[i].Next, next) })
+			r.successors(i, func(next int) { code[i].Next = append(code[i].Next, r.pastFarBranch(i, next)) })
 		}
 		stack, loops = stack || in.meaning.stack, loops || in.call == nil && in.target >= 0 && in.target <= i
 		if to := r.skip(i); to > i+1 {
@@ -30,6 +30,25 @@ func (k *Kernel) graph(r *routine) []flow.Instr {
 		k.nameScratch(names, code)
 	}
 	return code
+}
+
+// pastFarBranch returns where a conditional branch leads, if the compiler has made it one round a far branch.
+func (r *routine) pastFarBranch(from, next int) int {
+	if next != from+1 || r.instrs[from].target <= next {
+		return next
+	}
+	last := r.instrs[from].target - 1
+	for i := next; i < last; i++ {
+		in := &r.instrs[i]
+		if name, _ := cutWord(in.text); in.meaning.reference != toLabel &&
+			!slices.Contains([]string{"s_getpc_b64", "s_get_pc_i64", "s_sext_i32_i16", "s_wait_alu", "s_delay_alu", "s_nop"}, name) {
+			return next
+		}
+	}
+	if in := &r.instrs[last]; in.ends && in.target >= 0 && in.call == nil && !strings.HasPrefix(in.text, "s_branch") {
+		return in.target
+	}
+	return next
 }
 
 // skip returns where the lanes that an instruction switches off come back, if no branch says so, or else 0.

@@ -46,7 +46,7 @@ KERNEL(other_lds) {
 KERNEL(stack) { *out = deep(n); }
 KERNEL(cases) { *out = choose(n); }
 
-extern "C" __device__ void __assert_fail(const char *, const char *, unsigned, const char *);
+extern "C" __device__ __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *);
 extern "C" __device__ unsigned long __ockl_printf_begin(unsigned long);
 namespace far { __device__ int away(int); }
 CALLED void insist(int x) { if (x != 10) __assert_fail("x == 10", "", 0, ""); } // asserts

@@ -9,7 +9,11 @@ __DEV void *memset(void *__to, int __byte, size_t __n) { return __builtin_memset
 template <class... __A> __DEV int printf(const char *, __A...) { return 0; }
 
 extern "C" {
-__DEV __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *) { __builtin_trap(); }
+// It stays a call that uses the expression, so that a report can quote that.
+__device__ __attribute__((noreturn, noinline)) inline void __assert_fail(const char *__text, const char *, unsigned, const char *) {
+  asm volatile("" ::"v"(__text));
+  __builtin_trap();
+}
 // There is no heap: a wave that calls these ends the run.
 __device__ void *malloc(size_t);
 __device__ void free(void *);
