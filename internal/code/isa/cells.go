@@ -162,6 +162,9 @@ func (g *guesser) run(start map[int]sample) {
 // endOfElse returns where the lanes meet again, if an instruction turns from an if to its else, or else 0.
 func (g *guesser) endOfElse(at int) int {
 	const farthest = 16
+	for len(g.code[at].Ops) == 0 && !g.instrs[at].ends { // hints and waits
+		at++
+	}
 	if in := &g.instrs[at]; in.meaning.widens && strings.Contains(in.text, "_saveexec_") {
 		for i := at; i < min(at+farthest, len(g.code)) && len(g.code[i].Next) > 0; i++ {
 			if len(g.code[i].Next) > 1 {
