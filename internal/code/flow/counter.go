@@ -15,6 +15,8 @@ type web struct {
 	tests  []*value // within the loop
 	later  []*value // the comparisons outside it
 	shown  bool     // in the message of a false assertion
+
+	leftover Leftover
 }
 
 // findCounters finds the counts of a spin's turns. A loop that does any work has none: its counts are real.
@@ -25,7 +27,9 @@ func (t *turn) findCounters() (found []Counter) {
 	for _, values := range t.recurrences {
 		for _, v := range values {
 			if v.joins() && v.at == t.header && !counted(v) {
-				if w := t.webOf(v); w != nil {
+				if w := t.webOf(v, false); w != nil {
+					webs = append(webs, w)
+				} else if w := t.webOf(v, true); w != nil {
 					webs = append(webs, w)
 				}
 			}
@@ -48,7 +52,9 @@ func (t *turn) findCounters() (found []Counter) {
 }
 
 // webOf follows a value that is carried round the loop. It returns nil unless that is only added to and compared.
-func (t *turn) webOf(carried *value) *web {
+// With lenient it stops where the count may be replaced, after the loop.
+func (t *turn) webOf(carried *value, lenient bool) *web {
+	var replacing []*value
 	w := &web{turn: t, values: set{carried: true}, order: []*value{carried}}
 	for k := 0; k < len(w.order); k++ {
 		for _, user := range w.order[k].users {
@@ -56,6 +62,9 @@ func (t *turn) webOf(carried *value) *web {
 			case w.order[k].is(Carry) && !user.is(Add, Sub, Carry), len(w.order) > mostWeb:
 				return nil
 			case w.values[user], user.is(Keep), slices.Contains(w.tests, user):
+			case !user.joins() && user.Masks && !t.holds(user): // a mask may be built on whatever its register held
+			case lenient && w.replaces(user):
+				replacing = append(replacing, user)
 			case user.is(Use) && t.code[user.at].Fails:
 				w.shown = true
 			case user.is(Compare) && t.holds(user):
@@ -71,7 +80,7 @@ func (t *turn) webOf(carried *value) *web {
 	}
 	if len(w.tests) == 0 || slices.ContainsFunc(w.order, w.misuses) ||
 		slices.ContainsFunc(w.tests, func(v *value) bool { return !w.limited(v) }) ||
-		slices.ContainsFunc(w.later, func(v *value) bool { return !w.repeats(v) }) {
+		slices.ContainsFunc(w.later, func(v *value) bool { return !w.repeats(v) }) || lenient && !w.findLeftover(replacing) {
 		return nil
 	}
 	return w
@@ -226,6 +235,7 @@ func (w *web) counter() (c Counter, ok bool) {
 	for _, v := range slices.Concat(inside, w.tests) {
 		w.claimed[v] = w.claimed[v] || ok
 	}
+	c.Leftover = w.leftover
 	return c, ok
 }
 

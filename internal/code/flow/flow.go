@@ -50,6 +50,8 @@ type Op struct {
 	Shared bool
 	// Idempotent says that a Store is that of an atomic which changes nothing when it is repeated.
 	Idempotent bool
+	// Masks says that its operands are sets of lanes, and OneLane that it reads only the first lane that is on.
+	Masks, OneLane bool
 
 	Defs []int
 	Args []Operand

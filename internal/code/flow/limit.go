@@ -19,6 +19,8 @@ type Counter struct {
 	Steps []Step
 	Tests []Test
 	Gates Gates
+
+	Leftover Leftover
 }
 
 // A Step is an operation that adds to its Args[Count], or one that reads the clock and then sets Gate.

@@ -169,6 +169,8 @@ func (t *turn) findDeciding() {
 	exits, _ := t.exits(t.loop)
 	t.branches(exits, func(v *value) { roots = append(roots, v) })
 	indices := t.indices()
+	// A loop that works has stores to shared memory for many ends, so only one that surely reaches a load is a relay.
+	works := slices.ContainsFunc(t.members, func(v *value) bool { return v.is(Store) && !v.Shared && !v.Idempotent })
 	t.deciding = spread(roots, func(v *value, to func(*value)) {
 		// What an index is compared with is the loop's bound, even if it is loaded again in each turn.
 		if !t.holds(v) || v.is(Compare) && slices.ContainsFunc(v.inputs, func(from *value) bool { return indices[from] }) {
@@ -176,7 +178,7 @@ func (t *turn) findDeciding() {
 		}
 		t.causes(v, to)
 		for k := 0; v.is(Load) && v.Shared && k < len(t.relays); k++ {
-			if !apart(v, t.relays[k]) {
+			if near, known := overlap(v, t.relays[k]); near || !known && !works {
 				to(t.relays[k])
 			}
 		}
@@ -200,16 +202,20 @@ func (t *turn) indices() set {
 	})
 }
 
-// apart reports whether two accesses are to different variables.
-func apart(a, b *value) bool {
+// overlap reports whether two accesses may be to one variable, if their addresses tell.
+func overlap(a, b *value) (near, known bool) {
 	const widest = 16
 	if len(a.address) != 1 || len(b.address) != 1 {
-		return false
+		return false, false
 	}
 	x, knownX := constant(a.address[0])
 	y, knownY := constant(b.address[0])
 	distance := x + a.Offset - y - b.Offset
-	return knownX && knownY && (distance >= widest || distance <= -widest)
+	if !knownX || !knownY {
+		near = sameAddress(a, b, lookBack)
+		return near, near
+	}
+	return distance < widest && distance > -widest, true
 }
 
 // findPeeled marks the copies of the loop's polls that come before it, and decide whether it is entered or ends.

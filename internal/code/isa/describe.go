@@ -91,6 +91,7 @@ func (d *decoder) describe(written []int) {
 		if d.among("s_and* s_or* s_xor* s_not* s_nor* s_nand* s_xnor* v_and_b* v_or_b* v_or3* v_cmp* s_cmp* s_bitcmp* v_cndmask* v_readfirstlane*") {
 			op.Kind = flow.Logic
 		}
+		op.Masks, op.OneLane = op.Kind == flow.Logic && d.among("s_*") && d.in.uses.has(exec), d.among("v_readfirstlane*")
 		if d.among("v_writelane_b32 v_readlane_b32") && d.operands[2].kind == integer {
 			m.slot = allRegisters + mostLanes*d.operands[bit(d.among("v_readlane_b32"))].reg + int(d.operands[2].value%mostLanes)
 			m.laneSource = choose(d.among("v_readlane_b32"), readsLane, choose(d.operands[1].kind == register, d.operands[1].reg, -1))

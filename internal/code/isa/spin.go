@@ -46,6 +46,7 @@ func (r *routine) findSpins(code []flow.Instr) {
 	for i, open := range found.Clears {
 		r.instrs[i].precede(func(w *wave) { w.scalar[gates] &^= uint32(open) })
 	}
+	r.watchLeftovers(code, found.Counters)
 	for i := range r.instrs {
 		r.instrs[i].meaning.ops = nil
 	}

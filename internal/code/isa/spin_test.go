@@ -103,7 +103,7 @@ func TestLimitsOfSpins(t *testing.T) {
 				t.Errorf("%s: got %v with a small limit: %s", entry, r.Verdict, summary(r))
 			}
 		}
-		for entry := range strings.FieldsSeq("stored works computes compared_later delay") {
+		for entry := range strings.FieldsSeq("stored stored_or_not works computes compared_later delay") {
 			if r := searchSpin(t, module, chip, entry, 700, 700, gpu.TimeoutsNever); r.Failure != nil || r.Verdict == verify.Inconclusive {
 				t.Errorf("%s: got %v, though its count is real: %s", entry, r.Verdict, summary(r))
 			}

@@ -76,7 +76,7 @@ func (w *wave) packCalls(out []byte) []byte {
 			out = binary.AppendUvarint(out, x)
 		}
 	}
-	return out
+	return w.packLeftovers(out)
 }
 
 // A run of lanes is packed as a byte with its kind and length, and then its words.
@@ -161,6 +161,9 @@ func (c *code) unpack(in string) *wave {
 	}
 	for range number() {
 		w.counts = append(w.counts, count{uint32(number()), int(number()), number(), number() != 0})
+	}
+	for lanes := number(); lanes != 0; lanes = number() {
+		w.left = append(w.left, leftover{int(number()), lanes})
 	}
 	w.counters = counters{number(), number(), number(), number() != 0}
 	w.served = number()

@@ -36,6 +36,7 @@ type wave struct {
 	stale   [argumentRegisters]uint64
 	suspect uint64
 	counts  []count
+	left    []leftover // by variable
 
 	work   *workspace // only within Next
 	scalar [scalars]uint32
@@ -45,6 +46,7 @@ type wave struct {
 func (w *wave) reset(c *code) {
 	w.code, w.pc, w.width, w.atRest = c, 0, c.arch.WaveSize, true
 	w.routine, w.chain, w.counts = c.routine, "", w.counts[:0]
+	w.left = w.left[:0]
 	if w.suspect != 0 {
 		w.stale, w.suspect = [argumentRegisters]uint64{}, 0
 	}

@@ -77,6 +77,12 @@ KERNEL(timed) {
 }
 
 // These counts are real.
+KERNEL(stored_or_not) {
+  u32 i = 0;
+  while (!SET(flag) && i < n) i++;
+  if (T > n) i = SET(flag + T);
+  *out = i;
+}
 KERNEL(stored) {
   u32 i = 0;
   while (!SET(flag) && i < n) i++;

@@ -145,3 +145,15 @@ KERNEL(row_scans) {
     out[row] = i;
   }
 }
+KERNEL(work_list) {
+  __shared__ u32 todo[64], scale[64];
+  todo[T] = T < n;
+  __syncthreads();
+  for (u32 i = 0; ((volatile u32 *)todo)[i]; i++) {
+    AGAIN;
+    scale[T] = data[T];
+    __syncthreads();
+    out[64 * i + T] = scale[T ^ 1];
+    __syncthreads();
+  }
+}
