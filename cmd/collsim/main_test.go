@@ -37,6 +37,9 @@ func TestScripts(t *testing.T) {
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("COLLSIM_CLANG", os.Getenv("COLLSIM_CLANG"))
+			for name, value := range hiptest.Environment() {
+				env.Setenv(name, value)
+			}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "untimed": untimed, "topology": writeTopology},

@@ -148,6 +148,7 @@ func newRunView(r *runner.Result) runView {
 		pg.stages(r)
 		pg.grounds(r)
 		pg.numerics(r)
+		pg.toolchains(&r.Resolved)
 		pg.notes(&r.Resolved)
 	})
 	v.Settings = settingFacts(r.Settings)

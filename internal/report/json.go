@@ -6,6 +6,7 @@ import (
 
 	"github.com/collsim/collsim/internal/check/race"
 	"github.com/collsim/collsim/internal/check/verify"
+	"github.com/collsim/collsim/internal/input/scenario"
 	"github.com/collsim/collsim/internal/job/runner"
 	"github.com/collsim/collsim/sim/proto"
 )
@@ -66,10 +67,11 @@ type latencyJSON struct {
 }
 
 type resolvedJSON struct {
-	Settings   settingsJSON `json:"settings"`
-	Warnings   []string     `json:"warnings,omitempty"`
-	Unused     []string     `json:"unused,omitempty"`
-	Hypotheses []string     `json:"hypotheses,omitempty"`
+	Settings   settingsJSON         `json:"settings"`
+	Warnings   []string             `json:"warnings,omitempty"`
+	Unused     []string             `json:"unused,omitempty"`
+	Hypotheses []string             `json:"hypotheses,omitempty"`
+	Toolchains []scenario.Toolchain `json:"toolchains,omitempty"`
 }
 
 // settingsJSON is an object whose keys keep their order.
@@ -95,7 +97,7 @@ func (s settingsJSON) MarshalJSON() ([]byte, error) {
 }
 
 func newResolvedJSON(r *runner.Resolved) resolvedJSON {
-	return resolvedJSON{r.Settings, r.Warnings, r.Unused, r.Hypotheses}
+	return resolvedJSON{r.Settings, r.Warnings, r.Unused, r.Hypotheses, r.Toolchains}
 }
 
 func newResultJSON(r *runner.Result) resultJSON {

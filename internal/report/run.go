@@ -31,6 +31,7 @@ func (pg *page) result(r *runner.Result, basis, replay string) {
 	pg.grounds(r)
 	pg.latency(r)
 	pg.numerics(r)
+	pg.toolchains(&r.Resolved)
 	pg.notes(&r.Resolved)
 	if r.Failure != nil {
 		pg.story(r.Failure)

@@ -43,6 +43,7 @@ func (p Printer) Show(l *runner.Listing) error {
 		before := pg.text.Len()
 		pg.field("listed", instance(l.Instance))
 		pg.field("hypothesis", l.Hypotheses...)
+		pg.toolchains(&l.Resolved)
 		pg.notes(&l.Resolved)
 		for i, w := range l.Waves {
 			if i > 0 || pg.text.Len() > before {

@@ -7,17 +7,21 @@ import (
 
 // Build holds the keys that say how a kernel's source is compiled.
 type Build struct {
-	Include []syntax.Text `key:"include" most:"256"`
-	Flags   []syntax.Text `key:"flags" most:"256"`
+	Optimize        syntax.Text   `key:"optimize"`
+	Include         []syntax.Text `key:"include" most:"256"`
+	Flags           []syntax.Text `key:"flags" most:"256"`
+	CompileCommands syntax.Text   `key:"compile_commands"`
 }
 
-// FirstKey returns one of the keys that were given, and its place, or "" if there is none.
+// FirstKey returns one of the keys that were given, other than optimize, and its place, or "" if there is none.
 func (b Build) FirstKey() (string, diag.Pos) {
 	switch {
 	case len(b.Flags) > 0:
 		return "flags", b.Flags[0].Pos
 	case len(b.Include) > 0:
 		return "include", b.Include[0].Pos
+	case b.CompileCommands.Value != "":
+		return "compile_commands", b.CompileCommands.Pos
 	}
 	return "", diag.Pos{}
 }

@@ -24,12 +24,11 @@ const (
 
 // Spec holds the keys of a kernel that has a file.
 type Spec struct {
-	File     syntax.Text `key:"file"`
-	Entry    syntax.Text `key:"entry"`
-	Threads  Extent      `key:"threads"`
-	Args     []Arg       `key:"args" most:"1024"`
-	Shared   syntax.Text `key:"shared"`
-	Optimize syntax.Text `key:"optimize"`
+	File    syntax.Text `key:"file"`
+	Entry   syntax.Text `key:"entry"`
+	Threads Extent      `key:"threads"`
+	Args    []Arg       `key:"args" most:"1024"`
+	Shared  syntax.Text `key:"shared"`
 	Build
 }
 

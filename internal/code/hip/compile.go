@@ -2,27 +2,17 @@
 package hip
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/collsim/collsim/internal/diag"
-)
-
-const (
-	// A whole library takes many minutes, and its listing hundreds of megabytes.
-	timeLimit    = 30 * time.Minute
-	mostListing  = 1 << 30
-	mostMessages = 8 << 10
 )
 
 // Language is what a request's source is written in.
@@ -46,18 +36,20 @@ type Request struct {
 	Dir string
 	// Beside, if set, holds such headers that are not on the disk.
 	Beside fs.FS
-	// Include lists further folders of headers. With Beside, a relative one is in there.
+	// Include lists further folders of headers. Each is absolute, or in Beside.
 	Include []string
 	Arch    string
 	// Optimize is the level of -O; 0 stands for 2.
 	Optimize int
 	// Defines are NAME=VALUE.
 	Defines []string
-	// Flags are further ones, as the function Flags returns them.
+	// Flags are further ones, as LocatedFlags returns them.
 	Flags []string
+	// Command is how the user's own build compiles the source. All of the above overrides it.
+	Command Command
 }
 
-// Compile returns the listing, with line tables. The same request and compiler give the same bytes.
+// Compile returns the listing, with line tables and its Origin. The same request, compiler and headers give the same bytes.
 func Compile(ctx context.Context, r Request) ([]byte, error) {
 	pos := diag.Pos{File: r.Name}
 	compilers, err := candidates()
@@ -75,7 +67,7 @@ func Compile(ctx context.Context, r Request) ([]byte, error) {
 		return nil, diag.Errorf(pos, "cannot compile: %v", err)
 	}
 	for _, clang := range compilers {
-		listing, err := r.compileWith(ctx, clang, work)
+		listing, err := r.compileWith(ctx, compiler{path: clang, work: work, cache: openCache()})
 		var refused *refusal
 		switch {
 		case err == nil:
@@ -89,23 +81,67 @@ func Compile(ctx context.Context, r Request) ([]byte, error) {
 	return nil, diag.Errorf(pos, "%s cannot target %s", strings.Join(compilers, " or "), r.Arch).WithHint(install)
 }
 
-// A refusal is a compiler's answer to a source that it cannot compile.
-type refusal struct{ messages string }
-
-func (r *refusal) Error() string { return r.messages }
-
-// compileWith tries the sets of headers in turn.
-func (r Request) compileWith(ctx context.Context, clang, work string) ([]byte, error) {
+// compileWith returns the listing and its origin.
+func (r Request) compileWith(ctx context.Context, c compiler) ([]byte, error) {
+	var err error
+	if c.version, err = c.askVersion(ctx); err != nil {
+		return nil, err
+	}
+	origin := Origin{Compiler: c.version, Warnings: slices.Clone(r.Command.Warnings)}
 	try := func(set headerSet) ([]byte, error) {
 		args, err := r.arguments(set)
 		if err != nil {
 			return nil, err
 		}
-		return invoke(ctx, clang, work, args)
+		origin.Headers = set.name
+		return c.compile(ctx, job{args: args, inputs: append(set.inputs, r.fileName()), preprocessed: r.Language == Source})
 	}
-	if r.Language != Source {
-		return try(headerSet{})
+	var listing []byte
+	if r.Language == Source {
+		listing, err = r.withBestHeaders(c.path, &origin, try)
+	} else {
+		listing, err = try(headerSet{})
 	}
+	if err != nil {
+		return nil, err
+	}
+	return origin.appendTo(listing)
+}
+
+// withBestHeaders tries ROCm's headers if they are to be used, and then ours.
+func (r Request) withBestHeaders(clang string, origin *Origin, try func(headerSet) ([]byte, error)) ([]byte, error) {
+	choice, err := chosenHeaders()
+	if err != nil {
+		return nil, err
+	}
+	// The built-in scenarios expect what our headers compile to.
+	if choice == ownHeaders || choice == anyHeaders && r.Beside != nil {
+		return withOwnHeaders(try)
+	}
+	set, unfit := findROCm(clang, r.Arch)
+	var refused *refusal
+	if set != nil {
+		listing, err := try(*set)
+		if choice == rocmHeaders || !errors.As(err, &refused) || cannotTarget.MatchString(refused.messages) {
+			return listing, err
+		}
+		unfit = "the source does not compile with " + set.name + " (" + cmp.Or(firstError.FindString(refused.messages), "the compiler failed") + ")"
+	}
+	if choice == rocmHeaders {
+		return nil, errors.New("COLLSIM_HEADERS is rocm, but " + cmp.Or(unfit, "ROCm was not found; set ROCM_PATH"))
+	}
+	listing, err := withOwnHeaders(try)
+	if err != nil && refused != nil {
+		return nil, refused
+	}
+	if unfit != "" {
+		origin.Warnings = append(origin.Warnings, "collsim's own headers were used, as "+unfit)
+	}
+	return listing, err
+}
+
+// withOwnHeaders uses the C++ library only for a source that needs it.
+func withOwnHeaders(try func(headerSet) ([]byte, error)) ([]byte, error) {
 	var first, second *refusal
 	listing, err := try(strictlyBare())
 	if !errors.As(err, &first) || cannotTarget.MatchString(first.messages) {
@@ -120,14 +156,19 @@ func (r Request) compileWith(ctx context.Context, clang, work string) ([]byte, e
 		}
 	}
 	if noLibrary.MatchString(second.messages) {
-		return nil, &refusal{first.messages + "note: no C++ library is installed (Debian: apt-get install libstdc++-12-dev)"}
+		return nil, &refusal{first.messages + "note: no C++ library is installed (Debian: apt-get install g++)"}
+	}
+	// A param such as `index` breaks the library's own headers, which would hide the source's fault.
+	if !noHeader.MatchString(first.messages) && strings.Contains(second.messages, "hosted.h") {
+		return nil, &refusal{first.messages + "note: it fails with the C++ library too: " + firstError.FindString(second.messages)}
 	}
 	return nil, second
 }
 
 var (
-	noLibrary = regexp.MustCompile(`(?m)^\S*(/collsim/include/hip|/cuda_wrappers)/\S+ (fatal )?error: .*(file not found|Could not find standard)`)
-	noHeader  = regexp.MustCompile(`'[^']+' file not found`)
+	noLibrary  = regexp.MustCompile(`(?m)^\S*(/collsim/include/hip|/cuda_wrappers)/\S+ (fatal )?error: .*(file not found|Could not find standard)`)
+	firstError = regexp.MustCompile(`(?m)[^/\n]*error: .*$`)
+	noHeader   = regexp.MustCompile(`'[^']+' file not found`)
 )
 
 // explain words a refusal, with the source under the name that the user knows.
@@ -160,87 +201,4 @@ func (r Request) layOut(work string) error {
 		err = errors.Join(err, os.CopyFS(work, r.Beside))
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(work, r.fileName()), r.Source, 0o600))
-}
-
-// arguments is the command line, but for its output.
-func (r Request) arguments(set headerSet) ([]string, error) {
-	args := []string{"-O" + string(rune('0'+cmp.Or(r.Optimize, 2))), "-fno-ident", "-fno-color-diagnostics"}
-	if r.Language != Source {
-		args = append(args, "-x", "ir", "--target=amdgcn-amd-amdhsa", "-mcpu="+r.Arch, "-nogpulib")
-		return slices.Concat(args, r.Flags, []string{r.fileName()}), nil
-	}
-	args = append(args, "-x", "hip", "--offload-arch="+r.Arch, "--offload-device-only", "-fuse-cuid=none",
-		"-gline-tables-only", "-fdebug-compilation-dir=.", "-ferror-limit=5")
-	folders, err := r.folders()
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range r.Defines {
-		args = append(args, "-D"+d)
-	}
-	return slices.Concat(args, set.args, folders, r.Flags, []string{r.fileName()}), nil
-}
-
-// folders returns the flags that search the user's folders. The listing names a header by its path from the source's
-// folder, or else from the last element of its own folder, and so does not depend on where they lie.
-func (r Request) folders() ([]string, error) {
-	var args, outer []string
-	for _, dir := range r.Include {
-		if r.Beside == nil || filepath.IsAbs(dir) {
-			var err error
-			if dir, err = filepath.Abs(dir); err != nil {
-				return nil, err
-			}
-			outer = append(outer, dir)
-		}
-		args = append(args, "-I"+filepath.Clean(dir))
-	}
-	// The last map that fits is used.
-	slices.SortStableFunc(outer, func(a, b string) int { return len(b) - len(a) })
-	for _, dir := range outer {
-		args = append(args, "-ffile-prefix-map="+dir+"/="+filepath.Base(dir)+"/")
-	}
-	if r.Dir == "" {
-		return args, nil
-	}
-	dir, err := filepath.Abs(r.Dir)
-	// As in a build, "x.h" is looked for beside the source first. <x.h> is found there only if it is nowhere else.
-	return slices.Concat([]string{"-iquote", dir}, args, []string{"-idirafter", dir, "-ffile-prefix-map=" + dir + "/=./"}), err
-}
-
-// invoke returns the listing, or a *refusal.
-func invoke(ctx context.Context, clang, dir string, args []string) ([]byte, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errors.New("it was stopped after "+timeLimit.String()))
-	defer cancel()
-	out, log := &bounded{most: mostListing}, &bounded{most: mostMessages}
-	cmd := exec.CommandContext(ctx, clang, slices.Concat(args, []string{"-S", "-o", "-"})...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, out, log, time.Second
-	var exit *exec.ExitError
-	switch err := cmd.Run(); {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case out.cut:
-		return nil, errors.New("the listing is larger than 1 GiB")
-	case errors.As(err, &exit):
-		return nil, &refusal{cmp.Or(log.kept.String(), err.Error())}
-	case err != nil:
-		return nil, err
-	case out.kept.Len() == 0:
-		return nil, errors.New("it wrote no listing")
-	}
-	return out.kept.Bytes(), nil
-}
-
-// bounded keeps the start of what is written to it.
-type bounded struct {
-	kept bytes.Buffer
-	most int
-	cut  bool
-}
-
-func (b *bounded) Write(p []byte) (int, error) {
-	room := b.most - b.kept.Len()
-	b.cut = b.cut || len(p) > room
-	b.kept.Write(p[:min(room, len(p))])
-	return len(p), nil
 }

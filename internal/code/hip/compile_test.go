@@ -8,6 +8,13 @@ import (
 	"testing"
 )
 
+func TestMain(m *testing.M) {
+	if os.Setenv("COLLSIM_CACHE", "off") != nil || os.Setenv("COLLSIM_HEADERS", "own") != nil {
+		os.Exit(1)
+	}
+	m.Run()
+}
+
 func needCompiler(t *testing.T) {
 	if !Available() && os.Getenv("COLLSIM_FULL_TEST") != "1" {
 		t.Skip("no clang is installed")

@@ -22,7 +22,8 @@ func Available() bool {
 	return err == nil
 }
 
-// candidates lists the compilers to try: COLLSIM_CLANG alone, or those on PATH from the highest version in a name down.
+// candidates lists the compilers to try: COLLSIM_CLANG alone, or those on PATH from the highest version in a name down
+// and then ROCm's.
 func candidates() ([]string, error) {
 	if name := os.Getenv("COLLSIM_CLANG"); name != "" {
 		path, err := exec.LookPath(name)
@@ -47,10 +48,17 @@ func candidates() ([]string, error) {
 			}
 		}
 	}
+	slices.SortStableFunc(found, func(a, b string) int { return cmp.Compare(version(b), version(a)) })
+	if choice, _ := chosenHeaders(); choice != ownHeaders { // compiling reports a bad choice
+		for _, root := range append(namedROCm(), usualROCm) {
+			if path, err := exec.LookPath(filepath.Join(root, "llvm", "bin", "clang")); err == nil {
+				found = append(found, path)
+			}
+		}
+	}
 	if len(found) == 0 {
 		return nil, errors.New("HIP source needs a compiler, but there is no clang on PATH")
 	}
-	slices.SortStableFunc(found, func(a, b string) int { return cmp.Compare(version(b), version(a)) })
 	return found, nil
 }
 

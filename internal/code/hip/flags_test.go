@@ -19,7 +19,7 @@ func TestFlagsThatDoMoreThanChangeTheCodeAreRefused(t *testing.T) {
 	for _, line := range []string{
 		"-fplugin=x.so", "-fpass-plugin=x.so", "-Xclang -load", "-mllvm -load=x.so", "-mllvm=-info-output-file=x", "-mllvm @x", "-mllvm",
 		"-mllvm -amdgpu-module-splitting-print-module-dotcfg=1", "@x", "-D @x", "-D@x", "-U @x", "--config=x", "-o x", "-MD", "-MFx",
-		"-save-temps", "-ftime-trace", "-fsave-optimization-record", "-Wp,-MD,x", "-Wl,-x", "-Wa,-x", "-B.", "-fuse-ld=x", "x.hip", "-I.",
+		"-save-temps", "-ftime-trace", "-fsave-optimization-record", "-Wp,-MD,x", "-Wl,-x", "-Wa,-x", "-B.", "-fuse-ld=x", "x.hip", "-I@x", "-include-pch x", "-Xarch_device -fplugin=x.so", "-Xclang -mllvm -Xclang -load=x.so",
 	} {
 		if flags, err := checkFlags("-O3 " + line); err == nil || !strings.Contains(err.Error(), "is not allowed") {
 			t.Errorf("%s: got %q, %v", line, flags, err)

@@ -29,11 +29,15 @@ type headerSet struct {
 	name string
 	// args come before the user's flags, so that a folder of theirs with ROCm's headers does not mix the two.
 	args []string
+	// inputs are files that the compiler reads, but does not list among the source's dependencies.
+	inputs []string
+	// dir, if set, is where the headers lie on the disk.
+	dir string
 }
 
 // bare needs no C or C++ library, and compiles several times faster than they do.
 func bare() headerSet {
-	return headerSet{"collsim's headers", []string{"-nogpulib", "-nogpuinc", "-nostdinc", "-I" + ownDir + "/include", "-isystem", ownDir + "/bare"}}
+	return headerSet{name: "collsim's headers", args: []string{"-nogpulib", "-nogpuinc", "-nostdinc", "-I" + ownDir + "/include", "-isystem", ownDir + "/bare"}}
 }
 
 // strictlyBare fails on a source that asks which headers exist, as the answer would not be that of a real build.
@@ -43,6 +47,12 @@ func strictlyBare() headerSet {
 	return set
 }
 
+// withWrappers makes clang search its cuda_wrappers, which it does only if it knows of a recent HIP.
+const withWrappers = "--hip-version=6.3.0"
+
 func hosted() headerSet {
-	return headerSet{"collsim's headers and the C++ library", []string{"-nogpulib", "-nogpuinc", "-I" + ownDir + "/include", "-include", ownDir + "/include/hip/hosted.h"}}
+	return headerSet{
+		name: "collsim's headers and the C++ library",
+		args: []string{"-nogpulib", "-nogpuinc", withWrappers, "-I" + ownDir + "/include", "-include", ownDir + "/include/hip/hosted.h"},
+	}
 }

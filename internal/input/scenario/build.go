@@ -23,47 +23,79 @@ func (f *File) compile(u compiled.Request, source Attachment, language hip.Langu
 	for _, dir := range u.Build.Include {
 		id.path += fmt.Sprintf(" including %q", dir.Value)
 	}
+	if u.Build.CompileCommands.Value != "" {
+		id.path += fmt.Sprintf(" as in %q at -O%s", u.Build.CompileCommands.Value, u.Build.Optimize.Value)
+	}
 	return f.attached.once(id, func() (Attachment, error) {
-		r := hip.Request{
-			Name: source.Name, Source: source.Text, Language: language,
-			Arch: u.Arch, Optimize: u.Optimize, Defines: u.Defines, Flags: u.Flags,
+		r, err := f.request(u.Build, source.Name, u.Arch)
+		if err != nil {
+			return Attachment{}, err
 		}
-		if f.Source.Beside != nil && !source.FromSet {
+		r.Source, r.Language, r.Optimize, r.Defines = source.Text, language, u.Optimize, u.Defines
+		if u.Build.Optimize.Value != "" { // it overrides the build's own level
+			r.Command.Flags = append(r.Command.Flags, fmt.Sprintf("-O%d", u.Optimize))
+		}
+		if f.Source.Beside != nil && !source.FromSet && !filepath.IsAbs(source.Path) {
 			r.Beside = f.Source.Beside
 		} else {
 			r.Dir = filepath.Dir(source.Name)
-		}
-		for _, dir := range u.Build.Include {
-			path, err := f.folder(dir)
-			if err != nil {
-				return Attachment{}, err
-			}
-			r.Include = append(r.Include, path)
 		}
 		text, err := hip.Compile(context.Background(), r)
 		return Attachment{Path: id.path, FromSet: id.fromSet, Name: fmt.Sprintf("%s (%s listing)", source.Name, u.Arch), Text: text}, err
 	})
 }
 
-// folder finds an include folder. The result is absolute, unless it is among the built-in files.
-func (f *File) folder(dir syntax.Text) (string, error) {
-	path, stat := dir.Value, os.Stat
-	var err error
-	switch {
-	case filepath.IsAbs(path) || dir.Pos.File != f.Source.Name:
-		path, err = filepath.Abs(path)
-	case f.Source.Beside != nil:
-		path = filepath.ToSlash(filepath.Clean(path))
-		stat = func(name string) (fs.FileInfo, error) { return fs.Stat(f.Source.Beside, name) }
-	default:
-		path, err = filepath.Abs(filepath.Join(f.Source.Dir, path))
+// request finds the files and folders that a kernel's keys name.
+func (f *File) request(b compiled.Build, source, arch string) (r hip.Request, err error) {
+	r = hip.Request{Name: source, Arch: arch}
+	for _, dir := range b.Include {
+		path, info := f.locate(dir)
+		if info == nil || !info.IsDir() || dir.Value == "" {
+			return r, diag.Errorf(dir.Pos, "`include` names %q, which is not a folder", dir.Value).WithHint(pathsStart)
+		}
+		r.Include = append(r.Include, path)
 	}
+	r.Flags, err = hip.LocatedFlags(b.Flags, func(written syntax.Text) (string, bool) {
+		path, info := f.locate(written)
+		return path, info != nil
+	})
+	if err == nil && b.CompileCommands.Value != "" {
+		r.Command, err = f.command(b.CompileCommands, source, arch)
+	}
+	return r, err
+}
+
+const pathsStart = "a path starts at the scenario's folder, or at the working directory if --set gave it"
+
+// command looks a source up in a compilation database, which is named by its file or by its folder.
+func (f *File) command(database syntax.Text, source, arch string) (hip.Command, error) {
+	path := database.Value
+	if _, info := f.locate(database); info != nil && info.IsDir() {
+		path = filepath.Join(path, "compile_commands.json")
+	}
+	// It is no attachment: a saved schedule holds the listing, and needs nothing else of the build.
+	name, text, err := f.read(path, database.Pos.File != f.Source.Name)
 	if err != nil {
-		return "", diag.Errorf(dir.Pos, "cannot find the folder %q: %v", dir.Value, err)
+		return hip.Command{}, diag.Errorf(database.Pos, "compile_commands %v", err).
+			WithHint("CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON; %s", pathsStart)
 	}
-	if info, err := stat(path); err != nil || !info.IsDir() || dir.Value == "" {
-		return "", diag.Errorf(dir.Pos, "`include` names %q, which is not a folder", dir.Value).
-			WithHint("a path starts at the scenario's folder, or at the working directory if --set gave it")
+	return hip.FindCommand(name, text, source, arch)
+}
+
+// locate returns a path as an absolute one, unless it is among the built-in files, and what is there, or nil.
+func (f *File) locate(written syntax.Text) (string, fs.FileInfo) {
+	path := written.Value
+	if !filepath.IsAbs(path) && written.Pos.File == f.Source.Name {
+		if f.Source.Beside != nil {
+			path = filepath.ToSlash(filepath.Clean(path))
+			info, _ := fs.Stat(f.Source.Beside, path)
+			return "./" + path, info
+		}
+		path = filepath.Join(f.Source.Dir, path)
 	}
-	return path, nil
+	if whole, err := filepath.Abs(path); err == nil {
+		path = whole
+	}
+	info, _ := os.Stat(path)
+	return path, info
 }

@@ -3,8 +3,10 @@ package scenario
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/internal/code/compiled"
 	"github.com/collsim/collsim/internal/code/object"
 	"github.com/collsim/collsim/internal/code/syntax"
 	"github.com/collsim/collsim/internal/input/decode"
@@ -28,15 +30,26 @@ func (f *File) sourceMentions(root *decode.Value, word *regexp.Regexp) bool {
 			return true
 		}
 		fromSet := file.Pos.File != f.Source.Name
-		folders := f.headerFolders(k)
 		paths := f.everyArch(file.Text, fromSet)
+		source, _, _ := f.read(paths[0], fromSet)
+		r, err := f.request(buildKeys(k), source, "")
+		if err != nil || slices.ContainsFunc(slices.Concat(r.Flags, r.Command.Flags), word.MatchString) { // building reports the error
+			return true
+		}
+		folders, forced := r.Searched()
+		for _, header := range forced {
+			paths = append(paths, header)
+			for _, dir := range folders {
+				paths = append(paths, filepath.Join(dir, header))
+			}
+		}
 		seen := map[string]bool{}
 		for i := 0; i < len(paths) && i < mostHeaders; i++ {
 			if seen[paths[i]] {
 				continue
 			}
 			seen[paths[i]] = true
-			_, text, err := f.read(paths[i], fromSet)
+			_, text, err := f.read(filepath.Clean(paths[i]), fromSet)
 			if err != nil && i == 0 || word.Match(text) { // building reports a missing source
 				return true
 			}
@@ -53,17 +66,21 @@ func (f *File) sourceMentions(root *decode.Value, word *regexp.Regexp) bool {
 
 const mostHeaders = 1 << 18
 
-// headerFolders lists a kernel's include folders, each absolute or among the built-in files.
-func (f *File) headerFolders(kernel *decode.Value) []string {
-	var folders []string
-	if include := kernel.Get("include"); include != nil {
-		for _, dir := range include.OneOrMany() {
-			if path, err := f.folder(syntax.Text{Value: dir.Text, Pos: dir.Pos}); err == nil {
-				folders = append(folders, path)
+// buildKeys reads the keys that lead to a kernel's headers. Decoding reports what is wrong with them.
+func buildKeys(kernel *decode.Value) compiled.Build {
+	texts := func(key string) (all []syntax.Text) {
+		if list := kernel.Get(key); list != nil {
+			for _, item := range list.OneOrMany() {
+				all = append(all, syntax.Text{Value: item.Text, Pos: item.Pos})
 			}
 		}
+		return all
 	}
-	return folders
+	b := compiled.Build{Include: texts("include"), Flags: texts("flags")}
+	if given := texts("compile_commands"); len(given) > 0 {
+		b.CompileCommands = given[0]
+	}
+	return b
 }
 
 // everyArch lists the files that a path with {arch} can name.

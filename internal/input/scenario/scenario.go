@@ -70,7 +70,8 @@ type Scenario struct {
 	// Unused lists the keys of a collective that a program was given.
 	Unused []string
 
-	root *decode.Value
+	root   *decode.Value
+	loader *kernelLoader
 }
 
 // Locate gives its file and line to each error that names only a key.
@@ -84,7 +85,8 @@ func (f *File) Load(c *Case) (*Scenario, error) {
 		s.Case, changes = c.Name, append(Changes{without("expect"), without("max_latency_us")}, c.Set...)
 	}
 	root, doc, keyErr := f.decode(changes)
-	s.root, doc.Loader = root, f
+	s.root, s.loader = root, &kernelLoader{File: f}
+	doc.Loader = s.loader
 	s.Pos, s.MaxLatency = f.root.Where("expect"), doc.MaxLatency
 	if c != nil {
 		s.Pos, s.MaxLatency = c.Pos, cmp.Or(doc.MaxLatency, c.MaxLatency)

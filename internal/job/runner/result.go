@@ -19,6 +19,8 @@ type Resolved struct {
 	Unused []string
 	// Hypotheses says, in words, which defaults of this machine are our conjecture.
 	Hypotheses []string
+	// Toolchains lists what compiled the kernels.
+	Toolchains []scenario.Toolchain
 }
 
 // Instance says what was searched.

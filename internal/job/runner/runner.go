@@ -71,6 +71,8 @@ func New(s *scenario.Scenario) (_ *Job, err error) {
 	if err != nil {
 		return nil, s.Locate(err)
 	}
+	toolchains, departures := s.Toolchains()
+	j.Toolchains, j.Warnings = toolchains, append(j.Warnings, departures...)
 	j.Warnings = append(j.Warnings, s.Cluster.Warnings()...)
 	j.Settings = append(j.Settings, assumeSettings(s)...)
 	j.Settings = append(j.Settings, setting("explore.seed", s.Explore.Seed))
