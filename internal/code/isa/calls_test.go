@@ -37,8 +37,15 @@ func callProgram(t *testing.T, module *isa.Module, entry string, n, want uint32)
 	return p
 }
 
+// prove searches a program, and requires the search that takes every step to agree.
 func prove(t *testing.T, p *gpu.Program) verify.Result {
-	return verify.Search(t.Context(), p, verify.Options{Mode: verify.Exhaustive, States: 2000, Schedules: 1, Workers: 1})
+	opts := verify.Options{Mode: verify.Exhaustive, States: 2000, Schedules: 1, Workers: 1}
+	reduced := verify.Search(t.Context(), p, opts)
+	opts.Machine.Literal, opts.Effort, opts.States = true, verify.Glance, 30_000
+	if whole := verify.Search(t.Context(), p, opts); whole.Verdict != reduced.Verdict {
+		t.Errorf("reduced %v, unreduced %v: %s", reduced.Verdict, whole.Verdict, whole.Limit)
+	}
+	return reduced
 }
 
 func fib(x uint32) uint32 {
