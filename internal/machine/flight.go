@@ -58,6 +58,9 @@ func (f *Flight) Phase(piece int) Phase { return f.pieces[piece].phase }
 // Blocked reports whether a piece waits for an earlier one of its queue.
 func (f *Flight) Blocked(piece int) bool { return f.behind > 0 || f.pieces[piece].blockers > 0 }
 
+// Passed reports whether all its pieces are done or posted, so that nothing has to follow it.
+func (f *Flight) Passed() bool { return f.pending == 0 }
+
 // Followed reports whether a later flight waits for any of this one.
 func (f *Flight) Followed() bool { return len(f.followers) > 0 }
 

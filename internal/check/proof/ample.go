@@ -43,6 +43,8 @@ type reducer struct {
 	giveUpAt     int64   // the work at which the search for a set ends
 	causes       []int32 // of the first conflict with each move alone
 
+	early *node // a load that the look-ahead takes to be issued, and never performed
+
 	issueMove, boundaryMove []int32 // by actor and by stream
 	watches
 	lookahead
@@ -94,6 +96,11 @@ func (r *reducer) choose() []move {
 	// Waves that are kept in step have little to do without each other, which keeps look-aheads short and races few.
 	slices.SortStableFunc(moves, func(a, b move) int { return cmp.Compare(a.age, b.age) })
 	r.index()
+	for i := range moves {
+		if moves[i].Action == machine.Issue && r.readsSettled(r.at(moves[i].Of)) {
+			return moves[i : i+1]
+		}
+	}
 	r.best, r.causes = r.best[:0], r.causes[:0]
 	// Where many waves race, no set is small, and the search for one must not cost more than it saves.
 	const mostSeeds, mostGrown, mostWork = 96, 12, 500_000
@@ -151,7 +158,7 @@ func (r *reducer) invisible(mv *move) bool {
 		case gpu.Invalidate:
 			return cu.Host() || !r.facts.fills[cu.L2]
 		case gpu.Load, gpu.Store, gpu.Atomic:
-			return n.Wave.Alone || r.readsConstants(n) || r.unnoticed(n)
+			return n.Wave.Alone || r.readyAtOnce(n) && !slices.ContainsFunc(n.pieces, func(p *piece) bool { return !p.lone }) || r.unnoticed(n)
 		}
 		// Nothing follows a write-back or a marker, so issuing one early only frees it.
 		return n.Op.Kind == gpu.Barrier || n.Op.Kind == gpu.HDPFlush || n.Op.Kind == gpu.Writeback || len(n.pieces) == 0 || n.Marker()
@@ -159,20 +166,6 @@ func (r *reducer) invisible(mv *move) bool {
 		return !r.Warm() && !r.overlaps(mv.Of)
 	}
 	return false
-}
-
-// readsConstants reports whether a load can be issued and performed at once, of bytes that no other wave writes.
-func (r *reducer) readsConstants(n *node) bool {
-	if n.Op.Kind != gpu.Load || n.Op.Flags != nil || n.Wave.CU.ScopeOf(&n.Op) >= gpu.Agent ||
-		slices.ContainsFunc(n.pieces, func(p *piece) bool { return !p.lone }) {
-		return false
-	}
-	for f := range r.Flights() {
-		if earlier := r.nodeOf(f.Instr); earlier.Queue == n.Queue && r.ordered(n, earlier) {
-			return false
-		}
-	}
-	return true
 }
 
 // unnoticed reports whether no other wave of a CU can issue something that must follow an access, before it is issued.

@@ -138,7 +138,10 @@ func (r *reducer) look() {
 		}
 	}
 	r.lookAtHDPs()
-	r.lookAtPieces()
+	if r.lookAtPieces(); r.early != nil {
+		c := &r.cursors[r.early.Wave.Actor]
+		c.node, c.stuckAt[r.early.Counter] = r.successor(r.early), min(c.stuckAt[r.early.Counter], int8(r.early.Slot))
+	}
 	for stream := range int32(len(r.streams)) {
 		l := &r.streams[stream]
 		l.next, l.running = r.Progress(stream)
