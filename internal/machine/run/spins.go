@@ -119,7 +119,8 @@ func (s *spins) Needed(f *machine.Flight, by *machine.Wave) {
 	switch {
 	case w == nil || len(w.held) == 0 && !w.asleep:
 		s.chooser.Needed(f)
-	case by != f.Instr.Wave: // what the sleeper has itself issued behind the flight sleeps too
+	// What a sleeper has issued behind the flight sleeps too, or two polls of one line would keep each other awake.
+	case by != f.Instr.Wave && (s.waves[by.Actor] == nil || !s.waves[by.Actor].asleep):
 		s.wake(w)
 	}
 }
