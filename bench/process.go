@@ -71,7 +71,7 @@ func (b *bench) onCores(ctx context.Context, cores int, limit time.Duration, sta
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
+	cmd.Env = append(cmd.Environ(), fmt.Sprint("GOMAXPROCS=", cores), "COLLSIM_CACHE=off", "COLLSIM_HEADERS=own")
 	// smpirun is a script, so its children must be stopped with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -97,3 +97,10 @@ func TestReductionOnRandomWorkgroups(t *testing.T) {
 		t.Error("too few programs could be compared")
 	}
 }
+
+func TestTwoPollsOfOneLineLetAWriteLand(t *testing.T) {
+	const twoPolls = 9842
+	if got := compare(t, "two polls", randomWorkgroup(twoPolls)); got != Pass {
+		t.Errorf("got %v", got)
+	}
+}
