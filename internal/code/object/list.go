@@ -25,7 +25,7 @@ const usualChip = "gfx942"
 type ListOptions struct {
 	// Chip, if set, leaves out the code that it cannot run.
 	Chip string
-	// Include and Defines are for source, as in hip.Request.
+	// Include and Defines are for source. A folder starts at the working directory, as on a compiler's command line.
 	Include, Defines []string
 }
 
@@ -145,7 +145,13 @@ func (l *lister) text(ctx context.Context, text []byte, chip string) (err error)
 	r := hip.Request{Name: l.File, Source: text, Arch: cmp.Or(chip, usualChip), Flags: []string{"-fno-discard-value-names"}}
 	switch FormOf(l.File, text) {
 	case Source:
-		r.Dir, r.Include, r.Defines = filepath.Dir(l.File), l.Include, l.Defines
+		r.Dir, r.Defines = filepath.Dir(l.File), l.Defines
+		for _, folder := range l.Include {
+			if folder, err = filepath.Abs(folder); err != nil {
+				return err
+			}
+			r.Include = append(r.Include, folder)
+		}
 		text, err = hip.Compile(ctx, r)
 	case IR:
 		var own Target
