@@ -110,3 +110,28 @@ func (t *teller) tellFlag(h *hop) string {
 	t.picked[flag] = pick{weight: essential, note: ", ahead of the data"}
 	return fmt.Sprintf(". The later write %s = %s overtook it", t.events[flag].Place, t.events[flag].Value)
 }
+
+// tellEarlyFlag is for a read that nothing joins to the store that it missed. It names the flag, if any, that the
+// reader's CU last saw from another wave of the writer's, since that let it go on too soon.
+func (t *teller) tellEarlyFlag(read, store int) string {
+	if store < 0 || t.events[read].Unit == t.events[store].Unit {
+		return ""
+	}
+	missed := &t.events[store]
+	for i := read; ; {
+		if i = t.last(i, func(e *trace.Event) bool { return e.Kind == trace.Read && e.Poll && e.Unit == t.events[read].Unit }); i < 0 {
+			return ""
+		}
+		w := t.writerOf(&t.events[i], i)
+		if w < 0 || t.events[w].Unit != missed.Unit {
+			continue
+		}
+		flag := &t.events[w]
+		if flag.Actor == missed.Actor {
+			return ""
+		}
+		t.pick(w, essential)
+		t.pick(i, link)
+		return fmt.Sprintf(". Its CU had seen %s = %s, which %s wrote without waiting for that store", flag.Place, flag.Value, flag.Who)
+	}
+}

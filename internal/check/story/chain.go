@@ -32,7 +32,7 @@ func (t *teller) chain(from, to int) *hop {
 				reached[e.Actor] = &hop{i, peer, reached[t.events[peer].Actor]}
 			}
 		case e.Kind == trace.Read:
-			if w := t.writerOf(e, i); w > from && (issued[t.events[w].Instr] || t.events[w].Instr == t.events[from].Instr) {
+			if w := t.writerOf(e, i); w > from && (issued[t.events[w].Instr] || e.Poll && t.events[w].Instr == t.events[from].Instr) {
 				reached[e.Actor] = &hop{i, w, reached[t.events[w].Actor]}
 			}
 		case e.Kind == trace.Issue && ended[e.GPU] != nil:

@@ -156,6 +156,9 @@ func (t *teller) tellRead(i int, fault *trace.Fault) string {
 		if read.Cached && read.Newer.Landed {
 			return got + t.tellStaleLine(read, i)
 		}
+		if h == nil {
+			return got + t.tellEarlyFlag(i, issue)
+		}
 		return got + t.tellFlag(h)
 	}
 	t.cast(i, StaleLoad, "")
@@ -178,7 +181,7 @@ func (t *teller) tellRead(i int, fault *trace.Fault) string {
 	if next := t.nextChange(i); next >= 0 {
 		w := &t.events[next]
 		t.cast(next, MissedStore, "")
-		got += fmt.Sprintf(", before %s from %s arrived", w.Value, w.Who)
+		got += fmt.Sprintf(", before %s from %s arrived", w.Value, w.Who) + t.tellEarlyFlag(i, next)
 	}
 	return got
 }
