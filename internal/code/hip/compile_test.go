@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,9 @@ func needCompiler(t *testing.T) {
 	}
 }
 
+// callee matches the address of a function. Those of strings start with a dot, or with __PRETTY_FUNCTION__.
+var callee = regexp.MustCompile(`\s(_Z|__[a-z]|[a-z])\w*@(rel|gotpcrel)`)
+
 func TestHeadersCompileWithNoCalls(t *testing.T) {
 	needCompiler(t)
 	source, err := os.ReadFile("testdata/names.hip")
@@ -32,7 +36,9 @@ func TestHeadersCompileWithNoCalls(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if text := string(listing); !strings.Contains(text, "names.hip:12") || strings.Contains(text, "@rel32") || strings.Contains(text, "@rel64") {
+		// A failed assertion is the one call that is meant to stay.
+		text := strings.ReplaceAll(string(listing), "__assert_fail@", "")
+		if !strings.Contains(text, "names.hip:12") || callee.MatchString(text) {
 			t.Errorf("%s: the listing has calls, or no source lines", arch)
 		}
 	}

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <limits.h>
 #include <hip/clock_functions.h>
+#include <hip/hip_runtime_api.h>
 #include <hip/hip_vector_types.h>
 #include <hip/libc_functions.h>
 #include <hip/math_functions.h>
