@@ -21,6 +21,8 @@
     template <class __T, class = decltype(N(__T())), bool __plain = !__is_class(__T), class = char[__plain ? 1 : -1]> \
     __ANY constexpr S(__T __v) : __value(__v) {}                                          \
     __ANY constexpr operator float() const { return __value; }                            \
+    __ANY S(S##_raw __r) : __value(__builtin_bit_cast(N, __r)) {}                         \
+    __ANY operator S##_raw() const { return __builtin_bit_cast(S##_raw, __value); }       \
   };                                                                                      \
   struct alignas(4) P {                                                                   \
     typedef N __pair __attribute__((ext_vector_type(2)));                                 \
@@ -29,6 +31,8 @@
     __ANY constexpr P(S __x, S __y) : x(__x), y(__y) {}                                   \
     __ANY explicit P(__pair __v) : x(N(__v[0])), y(N(__v[1])) {}                          \
     __ANY __pair __both() const { return __pair{x.__value, y.__value}; }                  \
+    __ANY P(P##_raw __r) : P(__builtin_bit_cast(__pair, __r)) {}                          \
+    __ANY operator P##_raw() const { return __builtin_bit_cast(P##_raw, __both()); }      \
   };                                                                                      \
   __SHORT_OP(S, P, +, __hadd) __SHORT_OP(S, P, -, __hsub)                                 \
   __SHORT_OP(S, P, *, __hmul) __SHORT_OP(S, P, /, __hdiv)                                 \
