@@ -20,7 +20,7 @@ func runWithOwnHeaders(t *testing.T, topology, body, file, launch string) *Resul
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := fmt.Sprintf("topology: %s\nranks: 2\nexplore: {races: fail, schedules: 20}\n%s\nkernels:\n- {at: gpu0, file: %s, %s}\n", topology, body, path, launch)
+	text := fmt.Sprintf("topology: %s\nranks: 2\nexplore: {races: fail, mode: sample, schedules: 20}\n%s\nkernels:\n- {at: gpu0, file: %s, %s}\n", topology, body, path, launch)
 	if !hiptest.Enabled() {
 		t.Skip("no clang is installed")
 	}
