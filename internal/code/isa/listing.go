@@ -79,11 +79,10 @@ func index(file string, listing []byte) (*Module, error) {
 }
 
 func (r *reader) read(text string, at diag.Pos) {
-	word, rest := cutWord(text)
-	if word == "" || word == ".loc" || word[0] != '.' && !strings.Contains(word, ":") {
+	if word, _ := cutWord(text); word == "" || word == ".loc" || word[0] != '.' && !strings.Contains(word, ":") {
 		return
 	}
-	switch word, rest = cutLabels(text, func(name string) { r.label(name, at) }); {
+	switch word, rest := cutLabels(text, func(name string) { r.label(name, at) }); {
 	case word == ".file":
 		if number, names := cutWord(rest); number == "0" {
 			if quoted := strings.Split(names, `"`); len(quoted) >= 3 {
