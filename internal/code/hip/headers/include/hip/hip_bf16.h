@@ -3,6 +3,7 @@
 
 struct __hip_bfloat16_raw { unsigned short x; };
 struct alignas(4) __hip_bfloat162_raw { unsigned short x, y; };
+#define __hip_bfloat16_storage union { __bf16 __value; unsigned short data; } // hip_bfloat16's bits are public
 __SHORT_FLOAT(__hip_bfloat16, __hip_bfloat162, __bf16, false)
 __SHORT_CONVERSIONS(__hip_bfloat16, __hip_bfloat162, bfloat16)
 __SHORT_MATH(__hip_bfloat16, __hip_bfloat162, bfloat16)

@@ -7,6 +7,7 @@ struct __half_raw {
 struct __half2_raw {
   union { struct { __half_raw x, y; }; _Float16 data __attribute__((ext_vector_type(2))); };
 };
+#define __half_storage _Float16 __value
 __SHORT_FLOAT(__half, __half2, _Float16, true)
 __SHORT_CONVERSIONS(__half, __half2, half)
 __SHORT_MATH(__half, __half2, half)

@@ -4,6 +4,10 @@
 #include <hip/driver_types.h>
 #include <hip/hip_vector_types.h>
 #include <hip/hip_version.h>
+#include <hip/library_types.h>
+#include <hip/virtual_memory.h>
+
+#define CUDA_SUCCESS hipSuccess // ROCm has it too, and hipified code relies on that
 
 extern "C" {
 const char *hipGetErrorName(hipError_t), *hipGetErrorString(hipError_t);
@@ -70,6 +74,10 @@ hipError_t hipGraphLaunch(hipGraphExec_t, hipStream_t), hipGraphExecDestroy(hipG
 
 hipError_t hipModuleLoad(hipModule_t *, const char *), hipModuleLoadData(hipModule_t *, const void *), hipModuleUnload(hipModule_t);
 hipError_t hipModuleGetFunction(hipFunction_t *, hipModule_t, const char *);
+hipError_t hipGetFuncBySymbol(hipFunction_t *, const void *);
+#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
+#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
+#define HIP_LAUNCH_PARAM_END ((void *)3)
 hipError_t hipModuleLaunchKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, hipStream_t,
                                  void **, void **);
 hipError_t hipFuncGetAttributes(hipFuncAttributes *, const void *), hipFuncSetAttribute(const void *, hipFuncAttribute, int);

@@ -5,6 +5,7 @@
 #include <hip/libc_functions.h>
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <climits>
 #include <cmath>

@@ -80,6 +80,13 @@ __DEV int __clzll(long long __a) { return __a ? __builtin_clzll(__a) : 64; }
 __DEV int __ffs(unsigned __a) { return __a ? __builtin_ctz(__a) + 1 : 0; }
 __DEV int __ffsll(unsigned long long __a) { return __a ? __builtin_ctzll(__a) + 1 : 0; }
 __DEV unsigned __brev(unsigned __a) { return __builtin_bitreverse32(__a); }
+// As in ROCm's amd_device_functions.h, three bits of each of the selector's low four nibbles choose a byte.
+__DEV unsigned __byte_perm(unsigned __low, unsigned __high, unsigned __selector) {
+  uint64_t __bytes = (uint64_t)__high << 32 | __low;
+  unsigned __result = 0;
+  for (int __i = 0; __i < 4; __i++) __result |= (unsigned)(__bytes >> 8 * (__selector >> 4 * __i & 7) & 0xff) << 8 * __i;
+  return __result;
+}
 __DEV unsigned __umulhi(unsigned __a, unsigned __b) { return (uint64_t)__a * __b >> 32; }
 __DEV int __mulhi(int __a, int __b) { return (int64_t)__a * __b >> 32; }
 

@@ -16,7 +16,7 @@
 // With NEGATED, as for ROCm's half, <= is "not >", and so true of a NaN; >= likewise.
 #define __SHORT_FLOAT(S, P, N, NEGATED)                                                   \
   struct S {                                                                              \
-    N __value;                                                                            \
+    S##_storage;                                                                          \
     S() = default;                                                                        \
     template <class __T, class = decltype(N(__T())), bool __plain = !__is_class(__T), class = char[__plain ? 1 : -1]> \
     __ANY constexpr S(__T __v) : __value(__v) {}                                          \
