@@ -55,7 +55,7 @@ enum hipDeviceAttribute_t {
   hipDeviceAttributePciBusId = 67, hipDeviceAttributePciDeviceId = 68,
   hipDeviceAttributeMaxSharedMemoryPerBlock = 74, hipDeviceAttributeSharedMemPerBlockOptin = 75,
   hipDeviceAttributeWarpSize = 87, hipDeviceAttributeMaxSharedMemoryPerMultiprocessor = 10002,
-  hipDeviceAttributeWallClockRate = 10017,
+  hipDeviceAttributeWallClockRate = 10017, hipDeviceAttributePciChipId = 10020,
 };
 enum hipDeviceP2PAttr { hipDevP2PAttrPerformanceRank, hipDevP2PAttrAccessSupported, hipDevP2PAttrNativeAtomicSupported };
 enum hipLimit_t { hipLimitStackSize, hipLimitPrintfFifoSize, hipLimitMallocHeapSize };
