@@ -10,8 +10,6 @@ import (
 // Memory that a wave reaches without the machine lies in apertures far above every buffer.
 const (
 	apertureSize = 1 << 32
-	argumentBase = 0x7f01 << 48
-	packetBase   = 0x7f02 << 48
 	ldsBase      = 0x7f03 << 48
 	scratchBase  = 0x7000 << 48 // gfx1250 takes all that shares its top 6 bits for scratch, and puts the lane at bit 52
 	tableBase    = 0x7c00 << 48 // the global offset table
@@ -23,6 +21,16 @@ const (
 	constantBase = 0x7f05 << 48 // each constant has an aperture, from here on
 )
 
+// Assembly kernels cut these pointers to the 48 bits that real ones have, so they lie below the first buffer.
+const (
+	argumentBase = 0xf0 << 32
+	packetBase   = argumentBase + apertureSize
+)
+
+func inAperture(address uint64) bool {
+	return address >= scratchBase || address-argumentBase < 2*apertureSize
+}
+
 // mayBeInAperture is a quick test that most accesses fail.
 func mayBeInAperture(at []uint64) bool {
 	var all uint64
@@ -32,7 +40,7 @@ func mayBeInAperture(at []uint64) bool {
 	for _, address := range at {
 		all |= address
 	}
-	return all >= scratchBase
+	return all >= scratchBase || all&argumentBase == argumentBase
 }
 
 func lanesInLDS(at []uint64, mask uint64) (inLDS uint64) {

@@ -47,7 +47,7 @@ func (a *access) loadDirect(w *wave, op *gpu.Op, offset uint64) bool {
 	at := w.work.addresses[0][:bits.Len64(inside)]
 	if a.address(w, at, 0); mayBeInAperture(at) {
 		eachLane(inside, func(lane int) {
-			if at[lane] >= scratchBase {
+			if inAperture(at[lane]) {
 				unknown = "a load into LDS reads an argument or a constant"
 			}
 		})
