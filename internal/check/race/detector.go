@@ -4,6 +4,7 @@ import (
 	"github.com/collsim/collsim/internal/machine"
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/memory"
+	"github.com/collsim/collsim/internal/slab"
 )
 
 // Detector is an observer that finds the races of one run. It must see the run from its beginning.
@@ -25,10 +26,10 @@ type Detector struct {
 	found findings
 	last  verdict
 
-	newWaves    slab[wave]
-	newAccesses slab[access]
-	newLinks    slab[link]
-	newData     slab[memory.Bytes]
+	newWaves    slab.Of[wave]
+	newAccesses slab.Of[access]
+	newLinks    slab.Of[link]
+	newData     slab.Of[memory.Bytes]
 
 	// Scratch.
 	sources []source
@@ -101,7 +102,7 @@ func (d *Detector) pass(w *wave, e *machine.Event) {
 
 func (d *Detector) issue(w *wave, e *machine.Event) {
 	in, op := e.Instr, &e.Instr.Op
-	a := &d.newAccesses.take(1)[0]
+	a := &d.newAccesses.Take(1, slabSize)[0]
 	*a = access{
 		view: w.now, calls: op.Chain, site: int32(op.Site), seq: e.Seq, kind: op.Kind, scope: w.CU.ScopeOf(op), path: op.Path,
 		awaits: in.Awaits(), via: memory.NoHDP,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/collsim/collsim/internal/machine/gpu"
 	"github.com/collsim/collsim/internal/machine/memory"
+	"github.com/collsim/collsim/internal/slab"
 )
 
 // A way is how an access reaches one line.
@@ -65,8 +66,8 @@ const pageLines = 32
 
 type shadows struct {
 	pages  []*[pageLines]shadow
-	marks  slab[mark]
-	values slab[value]
+	marks  slab.Of[mark]
+	values slab.Of[value]
 }
 
 func (s *shadows) of(line memory.Line) *shadow {
@@ -90,27 +91,13 @@ func (s *shadows) forget(first, end memory.Line) {
 	}
 }
 
-// A slab hands out parts of large allocations, which grow so that a small run stays small.
-type slab[T any] struct {
-	rest []T
-	size int
-}
-
-func (s *slab[T]) take(n int) []T {
-	const least, most = 8, 256
-	if len(s.rest) < n {
-		s.size = min(max(2*s.size, least), most)
-		s.rest = make([]T, max(s.size, n))
-	}
-	taken := s.rest[:n:n]
-	s.rest = s.rest[n:]
-	return taken
-}
+// slabSize is the most values in one allocation.
+const slabSize = 256
 
 // add appends to a list, which is most often the only entry.
-func (s *slab[T]) add(list []T, entry T) []T {
+func add[T any](s *slab.Of[T], list []T, entry T) []T {
 	if cap(list) == 0 {
-		list = s.take(1)[:0]
+		list = s.Take(1, slabSize)[:0]
 	}
 	return append(list, entry)
 }
@@ -121,7 +108,7 @@ func (s *shadows) addRead(sh *shadow, m mark) {
 		sh.reads = thin(sh.reads)
 		sh.reads = slices.Grow(sh.reads, len(sh.reads))
 	}
-	sh.reads = s.marks.add(sh.reads, m)
+	sh.reads = add(&s.marks, sh.reads, m)
 }
 
 // thin drops the reads that a later one stands for: it is of the same bytes, and comes after the other is done.
@@ -169,5 +156,5 @@ func (s *shadows) addWrite(sh *shadow, m mark) {
 		sh.reads[i].mask = sh.reads[i].mask.Without(m.mask)
 	}
 	empty := func(m mark) bool { return m.mask.Empty() }
-	sh.reads, sh.writes = slices.DeleteFunc(sh.reads, empty), s.marks.add(slices.DeleteFunc(sh.writes, empty), m)
+	sh.reads, sh.writes = slices.DeleteFunc(sh.reads, empty), add(&s.marks, slices.DeleteFunc(sh.writes, empty), m)
 }

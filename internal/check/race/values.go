@@ -140,7 +140,7 @@ func (d *Detector) write(e *machine.Event) {
 	rest := m.mask
 	for _, s := range d.sources {
 		if m.mask, rest = s.mask.And(rest), rest.Without(s.mask); !m.mask.Empty() {
-			l := &d.newLinks.take(1)[0]
+			l := &d.newLinks.Take(1, slabSize)[0]
 			*l = link{before: s.link, mark: m, line: line}
 			d.addValue(sh, value{mark: m, link: l}, e.Data, seenByAll)
 		}
@@ -167,10 +167,10 @@ func (d *Detector) addValue(sh *shadow, v value, data *memory.Bytes, seenByAll b
 		sh.values = dropHidden(sh.values)
 	}
 	if !seenByAll {
-		v.data = &d.newData.take(1)[0]
+		v.data = &d.newData.Take(1, slabSize)[0]
 		*v.data = *data
 	}
-	sh.values = d.shadows.values.add(sh.values, v)
+	sh.values = add(&d.shadows.values, sh.values, v)
 }
 
 // dropHidden removes the oldest value that later ones have replaced entirely.

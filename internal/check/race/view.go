@@ -113,7 +113,7 @@ func (d *Detector) startKernel(index int) {
 }
 
 func (d *Detector) startWave(of *machine.Wave) {
-	w := &d.newWaves.take(1)[0]
+	w := &d.newWaves.Take(1, slabSize)[0]
 	w.Wave, w.now.wave, d.waves[of.Actor] = of, w, w
 	if g := of.Workgroup; g != nil {
 		w.kernel = d.streams[g.Stream]

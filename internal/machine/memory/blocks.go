@@ -1,5 +1,7 @@
 package memory
 
+import "github.com/collsim/collsim/internal/slab"
+
 // A block is the content of a line. Homes and copies share one until either is written.
 type block struct {
 	Data *Bytes
@@ -10,7 +12,7 @@ type block struct {
 type pool struct {
 	users []int32 // by slot
 	free  []block
-	fresh slab[Bytes]
+	fresh slab.Of[Bytes]
 }
 
 func (p *pool) share(b block) block {
@@ -42,7 +44,7 @@ func (p *pool) write(b *block, mask Mask, data *Bytes) {
 		if n := len(p.free); n > 0 {
 			own, p.free = p.free[n-1], p.free[:n-1]
 		} else {
-			own, p.users = block{&p.fresh.take(1)[0], int32(len(p.users))}, append(p.users, 0)
+			own, p.users = block{&p.fresh.Take(1, slabSize)[0], int32(len(p.users))}, append(p.users, 0)
 		}
 		*own.Data = *b.Data
 		p.replace(b, own)
@@ -50,19 +52,5 @@ func (p *pool) write(b *block, mask Mask, data *Bytes) {
 	mask.Copy(b.Data, data)
 }
 
-// A slab hands out parts of large allocations, which grow so that a small run stays small.
-type slab[T any] struct {
-	rest []T
-	size int
-}
-
-func (s *slab[T]) take(n int) []T {
-	const least, most = 8, 1024
-	if len(s.rest) < n {
-		s.size = min(max(2*s.size, least), most)
-		s.rest = make([]T, max(s.size, n))
-	}
-	taken := s.rest[:n:n]
-	s.rest = s.rest[n:]
-	return taken
-}
+// slabSize is the most values in one allocation.
+const slabSize = 1024

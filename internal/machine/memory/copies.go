@@ -154,7 +154,7 @@ func (m *Memory) regrow(old []Copy) (grown []Copy) {
 	if spare := m.spareCopies[class]; len(spare) > 0 {
 		grown, m.spareCopies[class] = spare[len(spare)-1], spare[:len(spare)-1]
 	} else {
-		grown = m.copies.take(1 << class)
+		grown = m.copies.Take(1<<class, slabSize)
 	}
 	grown = append(grown[:0], old...)
 	if class > 0 {

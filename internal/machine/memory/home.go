@@ -53,7 +53,7 @@ func (m *Memory) send(l *line, at Line, via HDP, mask Mask, data *Bytes, from Ca
 	}
 	m.tickets++
 	l.queued++
-	w := &m.writes.take(1)[0]
+	w := &m.writes.Take(1, slabSize)[0]
 	*w = Write{Line: at, Mask: mask, Data: *data, Tag: tag, from: from, ticket: m.tickets}
 	m.hdps[via] = append(m.hdps[via], w)
 	if m.Watcher != nil {

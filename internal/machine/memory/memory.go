@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"sort"
 	"unsafe"
+
+	"github.com/collsim/collsim/internal/slab"
 )
 
 // Line numbers a line of memory.
@@ -73,9 +75,9 @@ type Memory struct {
 
 	zero        Bytes
 	blocks      pool
-	copies      slab[Copy]
+	copies      slab.Of[Copy]
 	spareCopies [32][][]Copy // by the logarithm of their room
-	writes      slab[Write]
+	writes      slab.Of[Write]
 	pagesMade   int
 
 	*history // nil unless the memory remembers
